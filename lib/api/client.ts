@@ -1,0 +1,177 @@
+import { OrkError } from "../errors.ts";
+import { asArray, asString, at, type Json, NestingError, parseJson } from "../json.ts";
+import { describeLimit, MAX_REPLY_BYTES, readLimited } from "../limits.ts";
+import { VERSION } from "../version.ts";
+import { hasStatus, MissingGroupError, notJsonError } from "./errors.ts";
+import { multipartBody, type Part, type RequestBody } from "./multipart.ts";
+import { withRetries } from "./retry.ts";
+import { type Attempt, isRead, type Reply, send, type Transport } from "./transport.ts";
+import { joinUrl, type Query } from "./url.ts";
+
+export const HOSTED_GROUP = "cloud.sn.io";
+
+export interface ApiRequest {
+  /** GET by default. */
+  method?: string;
+  /** From the host root, built with `apiPath`. */
+  path: string;
+  query?: Query | undefined;
+  json?: Json | undefined;
+  multipart?: readonly Part[];
+  /** Lower-case names. They replace the client's own. */
+  headers?: Readonly<Record<string, string>>;
+  /** Ask for the engine's second dialect. */
+  beta?: boolean;
+  /** What is being done, for errors: `list agents`. */
+  action?: string;
+  /** Skip the check that the server has the API group in `path`. */
+  ungated?: boolean;
+  /** Make one attempt only, for a caller with a retry policy of its own. */
+  once?: boolean;
+  /** Replaces the client's limit. 0 is none. */
+  timeoutMs?: number;
+  signal?: AbortSignal | undefined;
+}
+
+export interface ClientOptions extends Transport {
+  baseUrl: string;
+  /** The credential, as headers with lower-case names. */
+  authHeaders: Readonly<Record<string, string>>;
+  /** The limit on a JSON request, and on silence in a transfer. 0 is none. */
+  timeoutMs: number;
+  /** Aborts every request. */
+  signal: AbortSignal;
+  warn(message: string): void;
+}
+
+/**
+ * The one way to reach a registry. Before the first request to an `/apis/<group>/` route it checks
+ * that the server has the group. Failures are `HttpError`, `NetworkError` or `MissingGroupError`.
+ */
+export class ApiClient {
+  readonly #options: ClientOptions;
+  #groups: Promise<string[]> | undefined;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+  }
+
+  get baseUrl(): string {
+    return this.#options.baseUrl;
+  }
+
+  get timeoutMs(): number {
+    return this.#options.timeoutMs;
+  }
+
+  /** The reply as JSON, whatever its content type. An empty body is `null`. */
+  json(request: ApiRequest): Promise<Json> {
+    return this.#call(request, { streamed: false }, async (reply, label) => {
+      const text = await readText(reply, label);
+      try {
+        return text.trim() === "" ? null : parseJson(text);
+      } catch (error) {
+        if (error instanceof NestingError) throw new OrkError(`${label}: reply ${error.message}`);
+        throw notJsonError(label, reply.status, text);
+      }
+    });
+  }
+
+  text(request: ApiRequest): Promise<string> {
+    return this.#call(request, { streamed: false }, readText);
+  }
+
+  /** The reply once its headers are in, with a limit on silence and none on total time. */
+  open(request: ApiRequest): Promise<Reply> {
+    return this.#call(request, { streamed: true }, (reply) => Promise.resolve(reply));
+  }
+
+  /** The names of the server's API groups, asked for once. */
+  groups(): Promise<string[]> {
+    return this.#groups ??= this.#discoverGroups();
+  }
+
+  async #discoverGroups(): Promise<string[]> {
+    try {
+      const reply = await this.json({ path: "/apis", action: "check the server's capabilities" });
+      return asArray(at(reply, "groups")).flatMap((group) => asString(at(group, "name")) ?? []);
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      this.#options.warn("GET /apis gave status 404; the server may be too old for API discovery");
+      return [];
+    }
+  }
+
+  async #call<T>(
+    request: ApiRequest,
+    { streamed }: { streamed: boolean },
+    read: (reply: Reply, label: string) => Promise<T>,
+  ): Promise<T> {
+    const group = /^\/apis\/([^/?]+)\//.exec(request.path)?.[1];
+    if (group && !request.ungated) {
+      const served = await this.groups();
+      if (!served.includes(group)) throw new MissingGroupError(group, served);
+    }
+
+    const { clock, trace } = this.#options;
+    const method = request.method ?? "GET";
+    // The engine replays the reply to a POST or DELETE whose key it knows; hosted routes do not.
+    const keyed = (method === "POST" || method === "DELETE") && group !== HOSTED_GROUP;
+    const attempt = this.#prepare(request, { method, streamed, keyed });
+    const once = async (): Promise<T> => read(await send(this.#options, attempt), attempt.label);
+    const repeatable = (isRead(method) || keyed) && attempt.body?.repeatable !== false;
+    if (request.once || !repeatable) return await once();
+    return await withRetries(once, {
+      clock,
+      signal: attempt.signal,
+      onRetry: (error, ms) => trace?.(`* retrying in ${Math.round(ms)} ms: ${error.message}`),
+    });
+  }
+
+  #prepare(
+    request: ApiRequest,
+    { method, streamed, keyed }: { method: string; streamed: boolean; keyed: boolean },
+  ): Attempt {
+    const { baseUrl, authHeaders, timeoutMs, signal } = this.#options;
+    const url = joinUrl(baseUrl, request.path, request.query);
+    const body = bodyOf(request);
+    return {
+      label: `${request.action ? `cannot ${request.action}: ` : ""}${method} ${url}`,
+      method,
+      url,
+      headers: {
+        accept: streamed ? "*/*" : "application/json",
+        "user-agent": `ork/${VERSION}`,
+        ...authHeaders,
+        ...(body && { "content-type": body.contentType }),
+        ...(keyed && { "idempotency-key": crypto.randomUUID() }),
+        ...(request.beta && { "orca-beta": BETA_DIALECT }),
+        ...request.headers,
+      },
+      body,
+      timeoutMs: request.timeoutMs ?? timeoutMs,
+      idle: streamed || request.multipart !== undefined,
+      signal: request.signal ? AbortSignal.any([signal, request.signal]) : signal,
+    };
+  }
+}
+
+// The engine takes any non-empty value.
+const BETA_DIALECT = "managed-agents-2026-04-01";
+
+function bodyOf({ json, multipart }: ApiRequest): RequestBody | undefined {
+  if (multipart) return multipartBody(multipart);
+  if (json === undefined) return undefined;
+  const text = JSON.stringify(json);
+  return { contentType: "application/json", repeatable: true, open: () => text };
+}
+
+async function readText(reply: Reply, label: string): Promise<string> {
+  const tooLarge = (): Error =>
+    new OrkError(`${label}: the reply is larger than ${describeLimit(MAX_REPLY_BYTES)}`);
+  if (Number(reply.headers.get("content-length")) > MAX_REPLY_BYTES) {
+    reply.close();
+    throw tooLarge();
+  }
+  return new TextDecoder().decode(await readLimited(reply.body, MAX_REPLY_BYTES, tooLarge));
+}

@@ -1,0 +1,82 @@
+import { OrkError, quote, UsageError } from "../errors.ts";
+import { asString, asText, at, type Json } from "../json.ts";
+import { didYouMean, nearMatches } from "../near_matches.ts";
+import type { ApiClient } from "./client.ts";
+import type { Collection } from "./collections.ts";
+import { listAll } from "./paging.ts";
+import { encodeSegment } from "./url.ts";
+
+/** Turns names into ids, listing each collection at most once. */
+export class Names {
+  readonly #api: () => Promise<ApiClient>;
+  readonly #listings = new Map<Collection, Promise<Json[]>>();
+
+  constructor(api: () => Promise<ApiClient>) {
+    this.#api = api;
+  }
+
+  /**
+   * The id that `reference` stands for. A value with the collection's id prefix costs no request.
+   * A live resource wins over an archived one of the same name.
+   */
+  async idOf(collection: Collection, reference: string): Promise<string> {
+    const wanted = checkedReference(reference);
+    const { naming, noun, plural } = collection;
+    if (!naming || naming.idPrefixes.some((prefix) => wanted.startsWith(prefix))) return wanted;
+
+    const rows = await this.rows(collection);
+    if (rows.some((row) => at(row, "id") === wanted)) return wanted;
+    const nameOf = (row: Json): string => asString(at(row, naming.field)) ?? "";
+    const named = rows.filter((row) => nameOf(row).normalize() === wanted.normalize());
+    const live = named.filter(isLive);
+    const ids = [...new Set((live.length > 0 ? live : named).map((row) => asText(at(row, "id"))))];
+    const [id] = ids;
+    if (id === undefined) {
+      const near = nearMatches(wanted, rows.filter(isLive).map(nameOf)).map(quote);
+      throw new OrkError(`no ${noun} has the name or id ${quote(wanted)}`, {
+        kind: "not-found",
+        hints: didYouMean(near),
+      });
+    }
+    if (ids.length > 1) {
+      throw new UsageError(
+        `${ids.length} ${plural} are named ${quote(wanted)}: ${ids.join(", ")}`,
+        {
+          hints: ["Use the id of the one you mean."],
+        },
+      );
+    }
+    return id;
+  }
+
+  async idsOf(collection: Collection, references: readonly string[]): Promise<string[]> {
+    const ids: string[] = [];
+    for (const reference of references) ids.push(await this.idOf(collection, reference));
+    return ids;
+  }
+
+  /** Every row of a top-level collection, archived ones included. */
+  rows(collection: Collection): Promise<Json[]> {
+    const listing = this.#listings.get(collection) ?? this.#list(collection);
+    this.#listings.set(collection, listing);
+    return listing;
+  }
+
+  async #list({ path, plural, archivable }: Collection): Promise<Json[]> {
+    return await listAll(await this.#api(), {
+      path: path(),
+      query: { limit: 100, include_archived: archivable },
+      action: `list ${plural}`,
+    });
+  }
+}
+
+/** The reference, trimmed. Refuses one that no path could hold. */
+export function checkedReference(reference: string): string {
+  encodeSegment(reference);
+  return reference.trim();
+}
+
+export function isLive(row: Json): boolean {
+  return !at(row, "archived_at");
+}

@@ -1,0 +1,40 @@
+import type { Clock } from "../clock.ts";
+import { HttpError, NetworkError } from "./errors.ts";
+
+const RETRIED_STATUSES = [429, 502, 503, 504, 529];
+const MAX_RETRIES = 3;
+const FIRST_DELAY_MS = 250;
+/** All the pauses of one call together. A longer `Retry-After` is reported instead of awaited. */
+const WAIT_BUDGET_MS = 10_000;
+
+export interface RetryOptions {
+  clock: Clock;
+  signal: AbortSignal;
+  onRetry(error: Error, delayMs: number): void;
+}
+
+/** Whether asking again soon could work. After a timeout the first try may still be running. */
+export function isTransient(error: unknown): error is HttpError | NetworkError {
+  if (error instanceof HttpError) return RETRIED_STATUSES.includes(error.status);
+  return error instanceof NetworkError && error.fault === "connection";
+}
+
+export async function withRetries<T>(
+  attempt: () => Promise<T>,
+  { clock, signal, onRetry }: RetryOptions,
+): Promise<T> {
+  let waitedMs = 0;
+  for (let retries = 0;; retries++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (retries === MAX_RETRIES || !isTransient(error)) throw error;
+      const backoffMs = FIRST_DELAY_MS * 2 ** retries * (0.5 + Math.random() / 2);
+      const delayMs = backoffMs + (error instanceof HttpError ? error.retryAfterMs ?? 0 : 0);
+      waitedMs += delayMs;
+      if (waitedMs > WAIT_BUDGET_MS) throw error;
+      onRetry(error, delayMs);
+      await clock.sleep(delayMs, signal);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import { createParser } from "eventsource-parser";
+import { OrkError } from "../errors.ts";
+import { describeLimit, MAX_FRAME_BYTES } from "../limits.ts";
+import type { ApiClient, ApiRequest } from "./client.ts";
+import { NetworkError } from "./errors.ts";
+
+/** One server-sent event, with only the fields that it carried itself. */
+export interface Frame {
+  id: string | undefined;
+  event: string | undefined;
+  retry: number | undefined;
+  data: string | undefined;
+}
+
+/** Three missed heartbeats. */
+export const STREAM_SILENCE_MS = 45_000;
+const MAX_RETRY_MS = 2 ** 30;
+
+/**
+ * Connects to an event stream. The result yields the frames that each network chunk completes, so
+ * a heartbeat is an empty batch. It throws `NetworkError` if the stream breaks, falls silent or
+ * ends inside a frame.
+ */
+export async function openEventStream(
+  api: ApiClient,
+  request: ApiRequest,
+): Promise<AsyncIterable<Frame[]>> {
+  const reply = await api.open({
+    // A healthy stream is quiet between heartbeats, however short the limit on requests is.
+    timeoutMs: api.timeoutMs && Math.max(api.timeoutMs, STREAM_SILENCE_MS),
+    ...request,
+    headers: { accept: "text/event-stream", ...request.headers },
+  });
+  if (reply.headers.get("content-type")?.startsWith("text/html")) {
+    reply.close();
+    throw new OrkError(`GET ${api.baseUrl}${request.path}: got a web page, not an event stream`, {
+      hints: ["A proxy or another service answered, not the engine."],
+    });
+  }
+  return readFrames(reply.body);
+}
+
+export async function* readFrames(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Frame[]> {
+  const decoder = new TextDecoder();
+  const parseFrame = frameParser();
+  let pending = "";
+  let pendingBytes = 0;
+  let afterCr = false;
+  let afterLf = false;
+  for await (const chunk of chunks) {
+    const decoded = decoder.decode(chunk, { stream: true });
+    let text: string = afterCr && decoded.startsWith("\n") ? decoded.slice(1) : decoded;
+    if (decoded) afterCr = decoded.endsWith("\r");
+    if (text.includes("\r")) text = text.replace(/\r\n?/g, "\n");
+    // Only new text is searched, so one huge frame takes linear time.
+    const blocks = (afterLf && text.startsWith("\n") ? `\n${text}` : text).split("\n\n");
+    if (text) afterLf = text.endsWith("\n");
+    const rest = blocks.pop() ?? "";
+
+    const firstBlock = blocks[0];
+    pendingBytes += firstBlock === undefined ? chunk.length : firstBlock.length;
+    if (pendingBytes > MAX_FRAME_BYTES) {
+      throw new OrkError(`a stream frame is larger than ${describeLimit(MAX_FRAME_BYTES)}`);
+    }
+    if (firstBlock !== undefined) {
+      blocks[0] = pending + firstBlock;
+      pending = "";
+      pendingBytes = rest.length;
+    }
+    pending += rest;
+    yield blocks.map(parseFrame).filter((frame) => frame !== undefined);
+  }
+  if (/^(data|event|id|retry)\b/m.test(pending)) {
+    throw new NetworkError("the stream ended in the middle of an event", { fault: "connection" });
+  }
+}
+
+// The parser follows the browser's rule and drops a frame with no data, which ork must print. So
+// each frame is fed to it whole, with one empty data line added and then taken off again.
+function frameParser(): (block: string) => Frame | undefined {
+  let frame: Frame | undefined;
+  let retry: number | undefined;
+  const parser = createParser({
+    onRetry(ms): void {
+      if (ms <= MAX_RETRY_MS) retry = ms;
+    },
+    onEvent({ id, event, data }): void {
+      if (!id && !event && !data && retry === undefined) return;
+      frame = { id: id || undefined, event, retry, data: data ? data.slice(0, -1) : undefined };
+    },
+  });
+  return (block) => {
+    frame = retry = undefined;
+    parser.feed(block + (block.endsWith("\n") ? "data:\n\n" : "\ndata:\n\n"));
+    return frame;
+  };
+}

@@ -1,0 +1,64 @@
+import { quote, UsageError } from "../errors.ts";
+
+export type QueryValue = string | number | boolean | readonly string[] | undefined;
+export type Query = Readonly<Record<string, QueryValue>>;
+
+export interface RegistryUrl {
+  /** Origin and path prefix, with no trailing slash. */
+  base: string;
+  /** An API suffix that older set-ups put in the URL, which has been removed from `base`. */
+  legacySuffix: string | undefined;
+  /** `user:password` from the URL, for a proxy that wants basic authentication. */
+  userInfo: string | undefined;
+}
+
+const LEGACY_SUFFIXES = ["/api/v1", "/v1/registry", "/v1"];
+
+export function parseRegistryUrl(text: string): RegistryUrl {
+  const url = /^https?:\/\//i.test(text.trim()) && URL.canParse(text) ? new URL(text) : undefined;
+  if (!url) {
+    const shown = quote(text.replace(/[^/]*@/, ""));
+    throw new UsageError(`the registry URL ${shown} is not an http:// or https:// URL`, {
+      hints: ["It looks like https://orca.example.com or http://127.0.0.1:8080."],
+    });
+  }
+  const fullPath = withoutTrailingSlashes(url.pathname);
+  const legacySuffix = LEGACY_SUFFIXES.find((suffix) => fullPath.endsWith(suffix));
+  const prefix = legacySuffix ? fullPath.slice(0, -legacySuffix.length) : fullPath;
+  return {
+    base: url.origin + withoutTrailingSlashes(prefix),
+    legacySuffix,
+    userInfo: url.username || url.password ? `${url.username}:${url.password}` : undefined,
+  };
+}
+
+function withoutTrailingSlashes(path: string): string {
+  return path.replace(/\/+$/, "");
+}
+
+/** One path segment, escaped as Go's `url.PathEscape` does. Refuses a blank, `.` or `..`. */
+export function encodeSegment(value: string): string {
+  if (["", ".", ".."].includes(value.trim())) {
+    throw new UsageError(`${quote(value)} is not a valid id or name`);
+  }
+  return encodeURIComponent(value.toWellFormed())
+    .replace(/[!'()*]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`)
+    .replace(/%(24|26|2B|3D|3A|40)/g, decodeURIComponent);
+}
+
+/** A template tag that makes each value exactly one segment: apiPath`/v1/agents/${id}`. */
+export function apiPath(
+  literals: TemplateStringsArray,
+  ...values: readonly (string | number)[]
+): string {
+  return String.raw({ raw: literals }, ...values.map((value) => encodeSegment(String(value))));
+}
+
+export function joinUrl(base: string, path: string, query: Query = {}): URL {
+  const url = new URL(base + path);
+  for (const [key, value] of Object.entries(query)) {
+    for (const item of [value ?? []].flat()) url.searchParams.append(key, String(item));
+  }
+  url.searchParams.sort();
+  return url;
+}

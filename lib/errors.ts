@@ -1,0 +1,58 @@
+/** Why a command ended without success. Each kind has its own exit code. */
+export type FailureKind =
+  | "failure"
+  | "usage"
+  | "auth"
+  | "not-found"
+  | "waiting"
+  | "changes"
+  | "interrupted"
+  | "terminated";
+
+export interface ErrorDetails {
+  kind?: FailureKind;
+  /** What to do next, printed under the message. */
+  hints?: readonly string[];
+  cause?: unknown;
+}
+
+/** A failure that ork can explain. An empty message sets the exit code and prints nothing. */
+export class OrkError extends Error {
+  readonly kind: FailureKind;
+  readonly hints: readonly string[];
+
+  constructor(message: string, { kind = "failure", hints = [], cause }: ErrorDetails = {}) {
+    super(message, { cause });
+    this.kind = kind;
+    this.hints = hints;
+  }
+}
+
+/** A wrong command line or unusable input. */
+export class UsageError extends OrkError {
+  constructor(message: string, details: Omit<ErrorDetails, "kind"> = {}) {
+    super(message, { ...details, kind: "usage" });
+  }
+}
+
+/** Ctrl-C, or a prompt that was abandoned. */
+export class InterruptedError extends OrkError {
+  constructor(message = "", details: Omit<ErrorDetails, "kind"> = {}) {
+    super(message, { ...details, kind: "interrupted" });
+  }
+}
+
+/** The reader of stdout has gone, as `head` does once it has enough. */
+export class ClosedPipeError extends Error {}
+
+/** The innermost reason for an error, less the runtime's error number and repeated path. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error.cause instanceof Error && !(error instanceof OrkError)) return reasonOf(error.cause);
+  return error.message.replace(/ \(os error \d+\).*$/s, "");
+}
+
+/** A user's or server's value as it appears in a message: quoted, on one line, and short. */
+export function quote(value: string): string {
+  return JSON.stringify(value.length > 200 ? `${value.slice(0, 197)}...` : value);
+}

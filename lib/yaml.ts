@@ -1,0 +1,166 @@
+// The only importer of `yaml`. It is large, so load this module with a dynamic import.
+import {
+  Composer,
+  type CST,
+  Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  Scalar,
+  type ScalarTag,
+  type Tags,
+  visit,
+} from "yaml";
+import { quote, reasonOf, UsageError } from "./errors.ts";
+import { exactInteger, isRawNumber, type Json, NestingError, type RawNumber } from "./json.ts";
+import { MAX_NESTING, MAX_YAML_ALIASES } from "./limits.ts";
+import { escapeUnsafe, hasUnsafe } from "./text.ts";
+
+export interface YamlDocument {
+  value: Json;
+  /** The line of the key or item at `path`, or of its nearest ancestor that exists. */
+  lineOf(path: readonly (string | number)[]): number;
+}
+
+export interface YamlOptions {
+  /** Names the text in errors. */
+  source: string;
+  /** Read as the Go `ork` does: YAML 1.1 scalars, and the last of two equal keys wins. */
+  legacy?: boolean;
+}
+
+/** Parses every non-empty document. Throws a `UsageError` that starts with `source:line:`. */
+export function parseYaml(text: string, { source, legacy = false }: YamlOptions): YamlDocument[] {
+  const lines = new LineCounter();
+  const lineAt = (offset: number): number => Math.max(1, lines.linePos(offset).line);
+  const fail = (offset: number, problem: string): never => {
+    throw new UsageError(`${source}:${lineAt(offset)}: ${problem}`);
+  };
+  const composer = new Composer({
+    version: legacy ? "1.1" : "1.2",
+    customTags: (tags: Tags) => tags.filter(isJsonCompatible),
+    resolveKnownTags: false,
+    intAsBigInt: true,
+    merge: true,
+    // The library's own check takes quadratic time.
+    uniqueKeys: false,
+    logLevel: "silent",
+  });
+
+  const documents: YamlDocument[] = [];
+  for (const document of composer.compose(shallowTokens(text, lines, fail))) {
+    const problem = document.errors[0] ?? document.warnings[0];
+    if (problem) fail(problem.pos[0], problem.message);
+    checkNodes(document, { legacy, fail });
+    let value: Json;
+    try {
+      value = toJson(document.toJS({ maxAliasCount: MAX_YAML_ALIASES }), 1);
+    } catch (error) {
+      const reason = /excessive alias/i.test(reasonOf(error))
+        ? `aliases expand past the limit of ${MAX_YAML_ALIASES}`
+        : reasonOf(error);
+      return fail(document.range[0], reason);
+    }
+    if (value === null) continue;
+    documents.push({ value, lineOf: (path) => lineAt(offsetOf(document, path)) });
+  }
+  return documents;
+}
+
+type Fail = (offset: number, problem: string) => never;
+
+// Dates, times of day and the like have no JSON form, so they stay strings.
+function isJsonCompatible(tag: Tags[number]): boolean {
+  return typeof tag === "string" ||
+    (!/:(timestamp|binary|omap|pairs|set)$/.test(tag.tag) && tag.format !== "TIME");
+}
+
+// Composing recurses, so depth is checked while the text is still being parsed.
+function* shallowTokens(text: string, lines: LineCounter, fail: Fail): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // The stack also holds the document and the scalar being read.
+    if (parser.stack.length > MAX_NESTING + 2) fail(parser.offset, new NestingError().message);
+  }
+  yield* parser.end();
+}
+
+function checkNodes(document: Document, { legacy, fail }: { legacy: boolean; fail: Fail }): void {
+  visit(document, {
+    Map(_key, map): void {
+      const seen = new Set<string>();
+      for (const { key } of map.items) {
+        if (isMap(key) || isSeq(key)) {
+          fail(key.range?.[0] ?? 0, "a key must be text; quote a value that starts with { or [");
+        }
+        if (!isScalar(key) || legacy) continue;
+        const name = String(key.value);
+        if (seen.has(name)) fail(key.range?.[0] ?? 0, `the key ${quote(name)} appears twice`);
+        seen.add(name);
+      }
+    },
+    Scalar(_key, { value, range, source }): void {
+      if (typeof value === "number" && !Number.isFinite(value)) {
+        fail(range?.[0] ?? 0, `${source} is not a number that JSON can hold; quote it`);
+      }
+    },
+  });
+}
+
+function toJson(value: unknown, depth: number): Json {
+  if (typeof value === "bigint") return exactInteger(value);
+  if (typeof value !== "object" || value === null) return value as Json;
+  // Aliases can deepen a document, or make it circular.
+  if (depth > MAX_NESTING) throw new NestingError();
+  if (Array.isArray(value)) return value.map((item) => toJson(item, depth + 1));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, member]) => [key, toJson(member, depth + 1)]),
+  );
+}
+
+function offsetOf(document: Document, path: readonly (string | number)[]): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    const pair = isMap(node)
+      ? node.items.findLast(({ key }) => isScalar(key) && String(key.value) === String(step))
+      : undefined;
+    const marker: unknown = isSeq(node) ? node.items[Number(step)] : pair?.key;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+    node = pair ? pair.value : marker;
+  }
+  return offset;
+}
+
+const RAW_NUMBER_TAG: ScalarTag = {
+  tag: "tag:yaml.org,2002:int",
+  default: true,
+  identify: isRawNumber,
+  resolve: (digits) => digits,
+  stringify: ({ value }) => (value as RawNumber).rawJSON,
+};
+
+/** Block YAML that 1.1 and 1.2 readers agree on, and that is safe to show in a terminal. */
+export function formatYaml(value: Json): string {
+  const document = new Document(value, {
+    compat: "yaml-1.1",
+    customTags: (tags: Tags) => [RAW_NUMBER_TAG, ...tags],
+    aliasDuplicateObjects: false,
+  });
+  visit(document, {
+    Scalar(_key, scalar): void {
+      // Only double quotes give escapes a meaning.
+      if (typeof scalar.value === "string" && hasUnsafe(scalar.value)) {
+        scalar.type = Scalar.QUOTE_DOUBLE;
+      }
+    },
+  });
+  return escapeUnsafe(document.toString({ indentSeq: false, lineWidth: 0 }));
+}
