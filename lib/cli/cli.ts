@@ -1,0 +1,78 @@
+import { ApiClient } from "../api/client.ts";
+import { Names } from "../api/names.ts";
+import { parseRegistryUrl } from "../api/url.ts";
+import { authHeaders, type Connection, resolveConnection } from "./connection.ts";
+import type { Context } from "./context.ts";
+import { DEFAULT_REQUEST_TIMEOUT_MS, type GlobalFlags } from "./global_options.ts";
+import { Input } from "./input.ts";
+import { Messages } from "./messages.ts";
+import { Output } from "./output/output.ts";
+
+/** What a command works with during one invocation. Nothing connects until it is asked to. */
+export class Cli {
+  readonly context: Context;
+  readonly input: Input;
+  readonly output: Output;
+  readonly messages: Messages;
+  readonly names = new Names(() => this.api());
+  /** Filled in before the command's action runs. */
+  flags: GlobalFlags = {};
+  /** Where the credential in use came from, once a client has one. */
+  credentialSource: string | undefined;
+  #api: Promise<ApiClient> | undefined;
+
+  constructor(context: Context) {
+    this.context = context;
+    this.input = new Input(context);
+    this.messages = new Messages(context);
+    this.output = new Output(context, this.messages);
+  }
+
+  /** Aborts on Ctrl-C or SIGTERM. The API client, prompts and input already obey it. */
+  get signal(): AbortSignal {
+    return this.context.interrupts.signal;
+  }
+
+  /** Whether a person is there to answer a prompt. */
+  get interactive(): boolean {
+    const { stdin, stdout, stderr } = this.context;
+    return stdin.isTerminal && stdout.isTerminal && stderr.isTerminal;
+  }
+
+  api(): Promise<ApiClient> {
+    return this.#api ??= this.#connect({ anonymous: false });
+  }
+
+  /** A client that needs no credential and sends none. */
+  anonymousApi(): Promise<ApiClient> {
+    return this.#connect({ anonymous: true });
+  }
+
+  async #connect(options: { anonymous: boolean }): Promise<ApiClient> {
+    return await this.clientFor(await resolveConnection(this.context, this.flags, options));
+  }
+
+  /** A client for a connection other than the invocation's own. */
+  async clientFor({ url, credential }: Connection): Promise<ApiClient> {
+    const { messages, context: { fetch, clock } } = this;
+    const { base, legacySuffix, userInfo } = parseRegistryUrl(url.value);
+    if (credential) messages.conceal(credential.value);
+    this.credentialSource = credential?.source;
+    if (legacySuffix) {
+      await messages.warn(
+        `the registry URL ${base}${legacySuffix} ends in the legacy suffix ${legacySuffix}; ` +
+          `using ${base}`,
+      );
+    }
+    return new ApiClient({
+      baseUrl: base,
+      authHeaders: authHeaders(credential, userInfo),
+      timeoutMs: this.flags.requestTimeout ?? DEFAULT_REQUEST_TIMEOUT_MS,
+      signal: this.signal,
+      fetch,
+      clock,
+      warn: (text) => void messages.warn(text),
+      trace: this.flags.debug ? (line) => void messages.hint(line) : undefined,
+    });
+  }
+}

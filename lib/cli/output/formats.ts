@@ -1,0 +1,20 @@
+import { booleanOption, enumOption, textOption } from "../options.ts";
+import type { AnyOption } from "../parser.ts";
+
+export const FORMATS = ["text", "json", "yaml", "table", "id", "ndjson"] as const;
+export type Format = typeof FORMATS[number];
+
+export interface OutputFlags {
+  output?: Format | "";
+  json?: boolean;
+  query?: string;
+}
+
+export function outputOptions(formats: true | readonly Format[]): AnyOption[] {
+  const choices = formats === true ? FORMATS : formats;
+  return [
+    enumOption("-o, --output <format>", "Output format", { choices }),
+    booleanOption("--json", "Same as -o json"),
+    textOption("--query <expression>", "Filter the JSON with JMESPath; a string prints bare"),
+  ] as AnyOption[];
+}

@@ -1,0 +1,137 @@
+import { mergePages } from "../../api/paging.ts";
+import { OrkError, UsageError } from "../../errors.ts";
+import { asText, type Json } from "../../json.ts";
+import { escapeUnsafe, safeLine, safeText } from "../../text.ts";
+import type { Context } from "../context.ts";
+import type { Messages } from "../messages.ts";
+import type { Format, OutputFlags } from "./formats.ts";
+import { renderPlain } from "./plain.ts";
+import type { JsonFilter } from "./query.ts";
+import { type Style, styleFor } from "./style.ts";
+import { type Block, layoutOf, rowsOf, tableOf, valueIn, type View } from "./view.ts";
+
+/** Everything that goes to stdout. */
+export class Output {
+  readonly #context: Context;
+  readonly #messages: Messages;
+  #format: Format = "text";
+  #filter: JsonFilter | undefined;
+
+  constructor(context: Context, messages: Messages) {
+    this.#context = context;
+    this.#messages = messages;
+  }
+
+  /** What the user asked for. `--json` and `--query` both make it `json`. */
+  get format(): Format {
+    return this.#format;
+  }
+
+  get style(): Style {
+    return styleFor(this.#context, this.#context.stdout);
+  }
+
+  /** Whether a person is reading a layout, so that advice on stderr is welcome. */
+  get forPeople(): boolean {
+    return this.#context.stdout.isTerminal && (this.#format === "text" || this.#format === "table");
+  }
+
+  async configure({ output, json, query }: OutputFlags): Promise<void> {
+    const chosen = output || "text";
+    if (json && chosen !== "text" && chosen !== "json") {
+      throw new UsageError(`--json and --output ${chosen} cannot be used together`);
+    }
+    if (query !== undefined && (chosen === "table" || chosen === "id")) {
+      throw new UsageError(`--query filters JSON, so it cannot be used with --output ${chosen}`);
+    }
+    this.#format = chosen === "text" && (json || query !== undefined) ? "json" : chosen;
+    if (query !== undefined) this.#filter = (await import("./query.ts")).compileQuery(query);
+  }
+
+  /** Writes exactly what it is given. The caller has made any foreign text safe. */
+  write(content: string | Uint8Array): Promise<void> {
+    return this.#context.stdout.write(content);
+  }
+
+  /** One sentence, such as the confirmation of a command that returns no data. */
+  line(text: string): Promise<void> {
+    return this.write(`${safeLine(text)}\n`);
+  }
+
+  /** Text that a pipe gets untouched and a terminal gets safe, followed by a newline. */
+  verbatim(text: string): Promise<void> {
+    return this.write(`${this.#verbatim(text)}\n`);
+  }
+
+  /** Prints a reply in the chosen format. */
+  async print(reply: Json, view: View = {}): Promise<void> {
+    switch (this.#format) {
+      case "json":
+        return await this.write(this.#json(reply, 2));
+      case "yaml": {
+        const { formatYaml } = await import("../../yaml.ts");
+        return await this.write(formatYaml(this.#filter ? this.#filter(reply) : reply));
+      }
+      case "ndjson":
+        return await this.jsonLines(rowsOf(reply, view));
+      case "id":
+        return await this.#lines(rowsOf(reply, view).map((row) => idOf(row, view)));
+      case "table":
+        return await this.#layout([{ table: tableOf(reply, view) }], view);
+      case "text":
+        return this.#context.stdout.isTerminal || view.piped === "layout"
+          ? await this.#layout(layoutOf(reply, view), view)
+          : await this.write(this.#json(reply, 2));
+    }
+  }
+
+  /** Prints a whole list: row by row where the format allows, else as one document. */
+  async printPages(pages: AsyncIterable<Json>, view: View): Promise<void> {
+    if (this.#format !== "ndjson" && this.#format !== "id") {
+      return await this.print(await mergePages(pages), view);
+    }
+    for await (const page of pages) await this.print(page, view);
+  }
+
+  /** One compact line per value, each through `--query`, in one write. */
+  async jsonLines(values: readonly Json[]): Promise<void> {
+    if (values.length > 0) await this.write(values.map((value) => this.#json(value)).join(""));
+  }
+
+  /** Draws blocks for the terminal or the pipe, whatever the format. */
+  async blocks(blocks: readonly Block[]): Promise<void> {
+    const { stdout, clock } = this.#context;
+    if (!stdout.isTerminal) return await this.#lines(renderPlain(blocks));
+    const { renderTerminal } = await import("./terminal.ts");
+    const screen = { width: stdout.columns(), style: this.style, now: clock.now() };
+    await this.#lines(renderTerminal(blocks, screen));
+  }
+
+  async #layout(blocks: readonly Block[], { empty }: View): Promise<void> {
+    const nothing = blocks.every((block) => "table" in block && block.table.rows.length === 0);
+    if (nothing && empty && this.#context.stdout.isTerminal) await this.#messages.note(empty);
+    else await this.blocks(blocks);
+  }
+
+  async #lines(lines: readonly string[]): Promise<void> {
+    if (lines.length > 0) await this.write(`${lines.join("\n")}\n`);
+  }
+
+  #json(value: Json, indent?: number): string {
+    const result = this.#filter ? this.#filter(value) : value;
+    if (this.#filter && typeof result === "string") return `${this.#verbatim(result)}\n`;
+    return `${escapeUnsafe(JSON.stringify(result, null, indent))}\n`;
+  }
+
+  #verbatim(text: string): string {
+    return this.#context.stdout.isTerminal ? safeText(text) : text;
+  }
+}
+
+function idOf(row: Json, view: View): string {
+  const id = asText(typeof row === "string" && !view.id ? row : valueIn(row, view.id ?? "id"));
+  if (id) return safeLine(id);
+  throw new OrkError("the request succeeded, but its reply has no id for -o id to print", {
+    hints: ["-o json shows the reply."],
+  });
+}

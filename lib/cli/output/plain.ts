@@ -1,0 +1,19 @@
+// Layouts for a pipe: nothing cut, no colour, one tab between columns.
+import { asText } from "../../json.ts";
+import { safeLine, safeText } from "../../text.ts";
+import { type Block, type Table, valueIn } from "./view.ts";
+
+export function renderPlain(blocks: readonly Block[]): string[] {
+  return blocks.flatMap((block) => {
+    if ("line" in block) return safeLine(block.line);
+    if ("text" in block) return safeText(block.text);
+    if ("table" in block) return tableLines(block.table);
+    return block.fields.map(([label, value]) => safeLine(`${label}: ${asText(value)}`));
+  });
+}
+
+function tableLines({ columns, rows, headless }: Table): string[] {
+  const header = columns.map((column) => column.header.toUpperCase());
+  const cells = rows.map((row) => columns.map(({ value }) => asText(valueIn(row, value))));
+  return (headless ? cells : [header, ...cells]).map((line) => line.map(safeLine).join("\t"));
+}

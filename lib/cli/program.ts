@@ -1,0 +1,101 @@
+import { UsageError } from "../errors.ts";
+import { VERSION } from "../version.ts";
+import { findCommand, splitArguments, unknownCommand } from "./argv.ts";
+import { Cli } from "./cli.ts";
+import type { Context } from "./context.ts";
+import { type GlobalFlags, globalOptions } from "./global_options.ts";
+import type { OutputFlags } from "./output/formats.ts";
+import { CommanderError } from "./parser.ts";
+import { reportError } from "./report.ts";
+import { type CommandFactory, CommandNode, withOptions } from "./tree.ts";
+import { parseBoolean } from "./values.ts";
+
+/** Runs one command line and returns its exit code. It never throws. */
+export async function runProgram(
+  root: CommandFactory,
+  argv: readonly string[],
+  context: Context,
+): Promise<number> {
+  const cli = new Cli(context);
+  try {
+    const { action } = await parseCommandLine(cli, root, argv);
+    await action();
+    return 0;
+  } catch (error) {
+    return await reportError(cli, error);
+  }
+}
+
+export interface ParsedCommandLine {
+  node: CommandNode;
+  action(): Promise<void>;
+}
+
+/** Checks a command line against the tree, and does nothing more until `action` is called. */
+export async function parseCommandLine(
+  cli: Cli,
+  root: CommandFactory,
+  argv: readonly string[],
+): Promise<ParsedCommandLine> {
+  const { node, rest } = await findCommand(await CommandNode.root(cli, root), argv);
+  try {
+    return { node, action: await actionFor(cli, node, rest) };
+  } catch (error) {
+    if (!(error instanceof UsageError || error instanceof CommanderError)) throw error;
+    const hints = error instanceof UsageError ? error.hints : [];
+    throw new UsageError(error.message.replace(/^error: /, ""), {
+      hints: [...hints, `Run \`${node.path.join(" ")} --help\` for usage.`],
+    });
+  }
+}
+
+async function actionFor(
+  cli: Cli,
+  node: CommandNode,
+  words: readonly string[],
+): Promise<() => Promise<void>> {
+  const { command, spec } = node;
+  const shared = globalOptions();
+  const { flags, positionals, problem } = splitArguments(words, [...command.options, ...shared]);
+  const isOn = (flag: string): boolean => {
+    const given = flags.findLast(({ option }) => option.long === flag);
+    return given !== undefined && parseBoolean(flag, given.value);
+  };
+
+  const [stray] = positionals;
+  if (spec.subcommands && stray !== undefined && command.registeredArguments.length === 0) {
+    throw unknownCommand(node, stray);
+  }
+  const help = async (): Promise<void> => await (await import("./help.ts")).printHelp(cli, node);
+  if (isOn("--help")) return help;
+  if (problem) throw problem;
+  if (node.path.length === 1 && isOn("--version")) {
+    return () => cli.output.write(`ork version ${VERSION}\n`);
+  }
+  if (!spec.runnable) return help;
+
+  // Commander parses and runs in one call. The hook holds it between the two.
+  const parsed = Promise.withResolvers<void>();
+  const released = Promise.withResolvers<void>();
+  const finished = withOptions(command, shared)
+    .name(node.path.join(" "))
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .hook("preAction", () => {
+      parsed.resolve();
+      return released.promise;
+    })
+    .parseAsync(
+      [...flags.map(({ option, value }) => `${option.long}=${value}`), "--", ...positionals],
+      { from: "user" },
+    );
+  await Promise.race([parsed.promise, finished]);
+
+  const values: GlobalFlags & OutputFlags = command.opts();
+  cli.flags = values;
+  if (spec.prints) await cli.output.configure(values);
+  return async () => {
+    released.resolve();
+    await finished;
+  };
+}

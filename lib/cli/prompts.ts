@@ -1,0 +1,50 @@
+import { autocomplete, confirm, isCancel, password, text } from "@clack/prompts";
+import { stderr } from "node:process";
+import { InterruptedError, UsageError } from "../errors.ts";
+import { safeLine } from "../text.ts";
+import type { Choice, Prompter, Question } from "./context.ts";
+
+interface PromptOptions {
+  message: string;
+  output: typeof stderr;
+  signal: AbortSignal;
+}
+
+export function terminalPrompter(interrupted: AbortSignal): Prompter {
+  async function ask<T>(
+    question: Question,
+    prompt: (options: PromptOptions) => Promise<T | symbol>,
+  ): Promise<T> {
+    const signal = AbortSignal.any([interrupted, ...question.signal ? [question.signal] : []]);
+    signal.throwIfAborted();
+    const answer = await prompt({ message: safeLine(question.message), output: stderr, signal });
+    signal.throwIfAborted();
+    if (isCancel(answer)) throw new InterruptedError();
+    return answer as T;
+  }
+
+  return {
+    async pick<T>(
+      { choices, ...question }: Question & { choices: readonly Choice<T>[] },
+    ): Promise<T> {
+      if (choices.length === 0) throw new UsageError("there is nothing to choose from");
+      const options = choices.map(({ label, detail }, value) => ({
+        value,
+        label: safeLine(detail ? `${label}  ${detail}` : label),
+      }));
+      const index = await ask<number>(question, (common) =>
+        autocomplete({
+          ...common,
+          options,
+          maxItems: 10,
+          filter: (search, { label = "" }) => label.toLowerCase().includes(search.toLowerCase()),
+          validate: (picked) => picked === undefined ? "Nothing matches." : undefined,
+        }));
+      return (choices[index] as Choice<T>).value;
+    },
+    confirm: (question) =>
+      ask<boolean>(question, (common) => confirm({ ...common, initialValue: false })),
+    text: async (question) => await ask<string | undefined>(question, text) ?? "",
+    secret: async (question) => await ask<string | undefined>(question, password) ?? "",
+  };
+}
