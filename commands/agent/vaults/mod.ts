@@ -1,0 +1,32 @@
+import type { AnyCommand } from "../../../lib/cli/parser.ts";
+import { group } from "../../../lib/cli/tree.ts";
+import { createCommand, form, textField, updateCommand } from "../../shared/form.ts";
+import { listCommand } from "../../shared/list.ts";
+import { archiveCommand, deleteCommand, getCommand } from "../../shared/verbs.ts";
+import { VAULT } from "./resource.ts";
+
+const VAULT_FORM = form({
+  options: (chain) => chain.option("--display-name <name>", "Name of the vault"),
+  fields: (flags, { mode }) => ({ display_name: textField(flags.displayName, mode) }),
+  required: { display_name: "--display-name" },
+  metadata: true,
+  examples: {
+    create: ["ork agent vaults create --display-name tools"],
+    update: ["ork agent vaults update tools --metadata owner=platform"],
+  },
+});
+
+export default function vaults(): AnyCommand {
+  return group({
+    summary: "Manage vaults, which hold the credentials that sessions use",
+    examples: ["ork agent vaults list"],
+    subcommands: {
+      list: listCommand(VAULT),
+      get: getCommand(VAULT),
+      create: createCommand(VAULT, VAULT_FORM),
+      update: updateCommand(VAULT, VAULT_FORM),
+      archive: archiveCommand(VAULT),
+      delete: deleteCommand(VAULT),
+    },
+  });
+}

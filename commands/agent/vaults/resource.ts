@@ -1,0 +1,11 @@
+import { VAULTS } from "../../../lib/api/collections.ts";
+import { CREATED_COLUMN, ID_COLUMN, type Resource, STATE_COLUMN } from "../../shared/resource.ts";
+
+export const VAULT: Resource = {
+  command: "agent vaults",
+  collection: VAULTS,
+  sample: "tools",
+  view: {
+    columns: [ID_COLUMN, { header: "Name", value: "display_name" }, STATE_COLUMN, CREATED_COLUMN],
+  },
+};

@@ -1,0 +1,29 @@
+import type { Collection } from "../../lib/api/collections.ts";
+import type { Query, QueryValue } from "../../lib/api/url.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
+import { nonBlank, nonBlankItems } from "../../lib/cli/values.ts";
+
+/** A flag that becomes a query parameter. A blank value, or a switch that is off, sends nothing. */
+export interface Filter {
+  option: { attributeName(): string };
+  parameter: string;
+  /** The value may be a name in this collection. */
+  names?: Collection;
+}
+
+export async function filterQuery(
+  cli: Cli,
+  filters: readonly Filter[],
+  flags: object,
+): Promise<Query> {
+  const query: Record<string, QueryValue> = {};
+  for (const { option, parameter, names } of filters) {
+    const value = (flags as Query)[option.attributeName()];
+    if (typeof value === "string") {
+      const text = nonBlank(value);
+      query[parameter] = text && names ? await cli.names.idOf(names, text) : text;
+    } else if (typeof value === "object") query[parameter] = nonBlankItems(value);
+    else if (value !== false) query[parameter] = value;
+  }
+  return query;
+}

@@ -1,0 +1,43 @@
+import { fileURLToPath } from "node:url";
+
+export const PROJECT_ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** The command line that starts the built bundle. Both test tasks build it first. */
+export const BUNDLE_COMMAND = [
+  Deno.execPath(),
+  "run",
+  "--quiet",
+  "--allow-all",
+  "--no-config",
+  fileURLToPath(new URL("../../dist/main.js", import.meta.url)),
+];
+
+/** The parent's environment, less anything that could point ork at a real engine. */
+export function isolatedEnv(env: Record<string, string> = {}) {
+  const inherited = Object.entries(Deno.env.toObject())
+    .filter(([name]) => !/^(ORCA_|ORK_|(HTTPS?|ALL|NO)_PROXY$)/i.test(name));
+  return {
+    ...Object.fromEntries(inherited),
+    ORCA_CONFIG_DIR: fileURLToPath(new URL("../../dist/no-config", import.meta.url)),
+    ...env,
+  };
+}
+
+/** The bundle as a real process, for what only a process shows: signals, pipes, the runtime. */
+export function bundleProcess(argv: string[], options: Deno.CommandOptions = {}) {
+  return new Deno.Command(BUNDLE_COMMAND[0], {
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+    ...options,
+    args: [...BUNDLE_COMMAND.slice(1), ...argv],
+    clearEnv: true,
+    env: isolatedEnv(options.env),
+  });
+}
+
+export async function runBundle(argv: string[], options: Deno.CommandOptions = {}) {
+  const { code, stdout, stderr } = await bundleProcess(argv, options).output();
+  const decoder = new TextDecoder();
+  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}

@@ -1,0 +1,55 @@
+// A real terminal for the system tests, on a tmux server of its own. Use it with `await using`.
+import { BUNDLE_COMMAND, isolatedEnv } from "./bundle.ts";
+import { tempDir } from "./files.ts";
+
+const shellQuote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Opens a shell in which `ork` is the built bundle, and waits for its `$` prompt. */
+export async function openTerminal(
+  { env = {}, columns = 100, shell = "bash --norc --noprofile" } = {},
+) {
+  const dir = await tempDir({
+    "bin/ork": `#!/bin/sh\nexec ${BUNDLE_COMMAND.map(shellQuote).join(" ")} "$@"\n`,
+  });
+  await Deno.chmod(dir.join("bin/ork"), 0o755);
+  const PATH = `${dir.join("bin")}:${Deno.env.get("PATH")}`;
+
+  async function tmux(...args: string[]) {
+    const { success, stdout, stderr } = await new Deno.Command("tmux", {
+      args: ["-u", "-f", "/dev/null", "-S", dir.join("socket"), ...args],
+      clearEnv: true,
+      env: isolatedEnv({ LANG: "C.UTF-8", NO_COLOR: "", PATH, ...env }),
+      cwd: dir.path,
+    }).output();
+    if (!success) throw new Error(`tmux ${args[0]}: ${new TextDecoder().decode(stderr)}`);
+    return new TextDecoder().decode(stdout);
+  }
+
+  const terminal = {
+    dir,
+    /** Everything shown so far, scrollback included. */
+    screen: () => tmux("capture-pane", "-p", "-J", "-S", "-"),
+    type: (text: string) => tmux("send-keys", "-l", "--", text),
+    /** tmux key names: `Enter`, `Down`, `C-c`. */
+    press: (...keys: string[]) => tmux("send-keys", ...keys),
+    async enter(line: string) {
+      await terminal.type(line);
+      await terminal.press("Enter");
+    },
+    async waitFor(pattern: RegExp) {
+      for (let tries = 0;; tries++) {
+        const screen = await terminal.screen();
+        if (pattern.test(screen)) return screen;
+        if (tries === 600) throw new Error(`the terminal never showed ${pattern}:\n${screen}`);
+        await new Promise((resolve) => setTimeout(resolve, 50));
+      }
+    },
+    async [Symbol.asyncDispose]() {
+      await tmux("kill-server");
+      await dir[Symbol.asyncDispose]();
+    },
+  };
+  await tmux("new-session", "-d", "-x", String(columns), "-y", "40", `env PS1='$ ' ${shell}`);
+  await terminal.waitFor(/^\$/m);
+  return terminal;
+}
