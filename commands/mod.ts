@@ -7,18 +7,40 @@ export default function root(): AnyCommand {
     summary: "Manage and interact with resources in Orca Agent Engine",
     examples: ["ork agent list"],
     subcommands: {
-      // Run agents
+      "run": lazy(() => import("./run.ts")),
+      "runs": lazy(() => import("./runs/mod.ts")),
+      "chat": lazy(() => import("./chat.ts")),
 
-      // Manage resources
       "agent|agents": lazy(() => import("./agent/mod.ts")),
+      "guardrails|guardrail": lazy(() => import("./guardrails.ts")),
+      "model-prices|model-price|modelprices|modelprice": lazy(() => import("./model_prices.ts")),
+      "apply": lazy(() => import("./apply.ts")),
+      "diff": lazy(() => import("./diff.ts")),
+      "export": lazy(() => import("./export.ts")),
 
-      // Hosted distribution
+      "connections": lazy(() => import("./connections/mod.ts")),
+      "sources": lazy(() => import("./sources.ts")),
+      "sinks": lazy(() => import("./sinks.ts")),
+      "functions": lazy(() => import("./functions/mod.ts")),
+      "kafka-connect": lazy(() => import("./kafka_connect/mod.ts")),
+      "packages": lazy(() => import("./packages.ts")),
+      "health": lazy(() => import("./health.ts")),
 
-      // Set up
+      "local": lazy(() => import("./local/mod.ts")),
+      "login": lazy(() => import("./login.ts")),
+      "logout": lazy(() => import("./logout.ts")),
+      "context": lazy(() => import("./context.ts")),
+      "doctor": lazy(() => import("./doctor.ts")),
+      "completion": lazy(() => import("./completion.ts")),
 
-      // Inspect the server
+      "api": lazy(() => import("./api.ts")),
+      "api-groups": lazy(() => import("./api_groups.ts")),
+      "api-resources": lazy(() => import("./api_resources.ts")),
+      "api-versions": lazy(() => import("./api_versions.ts")),
+      "healthz": lazy(() => import("./healthz.ts")),
+      "readyz": lazy(() => import("./readyz.ts")),
 
-      // More
+      __complete: async (cli) => (await import("./completion.ts")).completeCommand(cli, root),
       help: async (cli) => (await import("./help.ts")).helpCommand(cli, root),
     },
   }).addOption(booleanOption("-v, --version", "Show the version of ork"));
