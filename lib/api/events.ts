@@ -1,0 +1,95 @@
+// What a client says to a session, and where it listens.
+import type { Json, JsonObject } from "../json.ts";
+import type { ApiClient, ApiRequest } from "./client.ts";
+import { SESSION_EVENTS } from "./collections.ts";
+import { apiPath } from "./url.ts";
+
+export const DECISIONS = ["allow", "deny"] as const;
+export type Decision = typeof DECISIONS[number];
+
+/** The event types that a stream can preview while they are being written. */
+export const PREVIEW_TYPES = ["agent.message", "agent.thinking"] as const;
+
+function textBlocks(text: string): Json[] {
+  return [{ type: "text", text }];
+}
+
+export function messageEvent(text: string): JsonObject {
+  return { type: "user.message", content: textBlocks(text) };
+}
+
+/** Without `thread` it is meant for the whole session. */
+export function interruptEvent(thread?: string): JsonObject {
+  return { type: "user.interrupt", session_thread_id: thread };
+}
+
+/** The engine takes `denyMessage` only with a denial. */
+export function toolConfirmationEvent(
+  toolUseId: string,
+  { decision, denyMessage }: { decision: Decision; denyMessage?: string | undefined },
+): JsonObject {
+  return {
+    type: "user.tool_confirmation",
+    tool_use_id: toolUseId,
+    result: decision,
+    deny_message: denyMessage,
+  };
+}
+
+/** Without `text` the result has no content. */
+export function customToolResultEvent(
+  toolUseId: string,
+  { text, isError }: { text?: string | undefined; isError?: boolean | undefined } = {},
+): JsonObject {
+  return {
+    type: "user.custom_tool_result",
+    custom_tool_use_id: toolUseId,
+    content: text ? textBlocks(text) : undefined,
+    is_error: isError,
+  };
+}
+
+export function outcomeEvent(
+  description: string,
+  { rubric, maxIterations }: { rubric: Json; maxIterations: number },
+): JsonObject {
+  return { type: "user.define_outcome", description, rubric, max_iterations: maxIterations };
+}
+
+/** Appends to a session's log. The reply's `data` echoes each event with its new id. */
+export function sendEvents(
+  api: ApiClient,
+  { session, events, signal }: { session: string; events: Json[]; signal?: AbortSignal },
+): Promise<Json> {
+  return api.json({
+    method: "POST",
+    path: SESSION_EVENTS.path(session),
+    json: { events },
+    action: "send events",
+    signal,
+  });
+}
+
+export interface StreamOptions {
+  /** Follow this thread instead of the whole session. */
+  thread?: string | undefined;
+  /** The first frame id to replay, inclusive. Without it the stream is live only. */
+  fromCursor?: string | undefined;
+  /** Event types to preview. */
+  deltas?: readonly string[] | undefined;
+  subpath?: string | undefined;
+}
+
+/** The request to give to `openEventStream`. */
+export function streamRequest(
+  session: string,
+  { thread, fromCursor, deltas, subpath }: StreamOptions = {},
+): ApiRequest {
+  return {
+    path: thread === undefined
+      ? apiPath`/v1/sessions/${session}/events/stream`
+      : apiPath`/v1/sessions/${session}/threads/${thread}/stream`,
+    query: { from_cursor: fromCursor, event_deltas: deltas, subpath },
+    action: "stream events",
+  };
+}
