@@ -4,7 +4,7 @@ import { listWords } from "./text.ts";
 /** Up to five candidates that `typed` may have been meant as, closest first. */
 export function nearMatches(typed: string, candidates: Iterable<string>): string[] {
   const wanted = typed.toLowerCase();
-  const allowed = Math.min(Math.max(2, Math.floor(wanted.length / 4)), wanted.length - 1);
+  const allowed = Math.min(Math.max(2, Math.floor(wanted.length / 4)), wanted.length / 2);
   return [...new Set(candidates)]
     .map((name) => ({ name, edits: distance(wanted, name.toLowerCase()) }))
     .filter(({ name, edits }) =>

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { ork, startOrk } from "../../support/cli.ts";
+import { tempDir } from "../../support/files.ts";
+import { expectRequests, serve } from "../../support/server.ts";
+
+const create = (file: string) => ["agent", "vaults", "create", "-f", file];
+const yaml = "display_name: Café\nmetadata:\n  note: |\n    one\n    two\n  on: 2026-09-14\n";
+const body = { display_name: "Café", metadata: { note: "one\ntwo\n", on: "2026-09-14" } };
+
+for (
+  const [form, content] of Object.entries({
+    "YAML": yaml,
+    "YAML with a BOM and CRLF": `\ufeff${yaml.replaceAll("\n", "\r\n")}`,
+    "YAML between document markers": `# vault\n---\n${yaml}---\n`,
+    "JSON with a BOM, tabs and CRLF": `\ufeff${
+      JSON.stringify(body, null, "\t").replaceAll("\n", "\r\n")
+    }`,
+    "JSON with a trailing comma": JSON.stringify(body).replace(/}$/, ",}"),
+  })
+) {
+  Deno.test(`${form} gives the same body, from a file or from stdin`, async () => {
+    await using dir = await tempDir({ "vault file": content });
+    await using server = serve(() => Response.json({}));
+    await ork(create("vault file"), { server, cwd: dir.path });
+    await ork(create("-"), { server, stdin: content });
+    assert.deepEqual(server.requests.map((request) => request.json()), [body, body]);
+  });
+}
+
+Deno.test("big integers in a file reach the server exactly", async () => {
+  await using server = serve(() => Response.json({}));
+  for (
+    const stdin of [
+      "display_name: a\nn: 9007199254740993",
+      '{"display_name":"a","n":9007199254740993}',
+    ]
+  ) {
+    await ork(create("-"), { server, stdin });
+    assert.equal(server.requests.pop()?.text, '{"display_name":"a","n":9007199254740993}');
+  }
+});
+
+const aliasBomb = "a0: &a0 [x]\n" +
+  Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`).join("\n");
+
+for (
+  const [fault, content, message] of [
+    [
+      "UTF-16",
+      Buffer.from(`\ufeff${yaml}`, "utf16le"),
+      /v.yaml is not UTF-8 text\n {2}Save it as UTF-8/,
+    ],
+    ["UTF-16 with no BOM", Buffer.from("a: b", "utf16le"), /not UTF-8 text/],
+    ["Latin-1", Buffer.from(yaml, "latin1"), /not UTF-8 text/],
+    ["no content", "# nothing\n", /v.yaml is empty/],
+    ["a list", "- a\n", /v.yaml must hold an object/],
+    ["two documents", "a: 1\n---\nb: 2\n", /v.yaml:3: expected one document/],
+    ["a tab for indentation", "a:\n\tb: 1\n", /v.yaml:2: Tabs are not allowed/],
+    ["a repeated key", "a: 1\nb: 2\na: 3\n", /v.yaml:3: the key "a" appears twice/],
+    ["broken JSON", '{\n  "a": 1\n  "b": 2\n}', /v.yaml:[23]: /],
+    ["an unquoted template", "a: 1\nb: {{name}}\n", /v.yaml:2: a key must be text/],
+    ["an unknown tag", "a: !secret b\n", /v.yaml:1: .*!secret/],
+    ["infinity", "a: .inf\n", /v.yaml:1: .inf is not a number/],
+    ["deep nesting", "[".repeat(200_000), /v.yaml:1: nested deeper than the limit of 100 levels/],
+    ["101 levels", `${'{"a":'.repeat(101)}1${"}".repeat(101)}`, /limit of 100 levels/],
+    ["an alias that holds itself", "a: &a [*a]\n", /limit of 100/],
+    ["multiplying aliases", aliasBomb, /aliases expand past the limit of 100/],
+    [
+      "too many bytes",
+      new Uint8Array(16 * 1024 * 1024 + 1),
+      /v.yaml is larger than the limit of 16 MiB/,
+    ],
+  ]
+) {
+  Deno.test(`a file with ${fault} is refused by name, before any request`, async () => {
+    await using dir = await tempDir({ "v.yaml": content });
+    await using server = expectRequests([]);
+    const result = await ork(create("v.yaml"), { server, cwd: dir.path });
+    assert.equal(result.code, 2);
+    assert.match(result.stderr, message);
+  });
+}
+
+Deno.test("a missing file and a directory are named", async () => {
+  await using dir = await tempDir({ "folder/a": "" });
+  for (const name of ["absent.yaml", "folder"]) {
+    const result = await ork(create(name), { cwd: dir.path });
+    assert.equal(result.code, 2);
+    assert.match(result.stderr, new RegExp(`^Error: cannot read "${name}": `));
+  }
+});
+
+Deno.test("endless stdin is refused at 16 MiB", async () => {
+  const stdin = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(1 << 20)) });
+  assert.match(
+    (await ork(create("-"), { stdin })).stderr,
+    /stdin is larger than the limit of 16 MiB/,
+  );
+});
+
+Deno.test("Ctrl-C ends a wait for stdin", async () => {
+  const running = startOrk(create("-"), { stdin: new ReadableStream() });
+  running.interrupts.interrupt();
+  const { code, stderr } = await running.result;
+  assert.deepEqual([code, stderr], [130, ""]);
+});
