@@ -1,5 +1,5 @@
 import type { AnyCommand } from "../../../lib/cli/parser.ts";
-import { group } from "../../../lib/cli/tree.ts";
+import { group, lazy } from "../../../lib/cli/tree.ts";
 import { createCommand, form, textField, updateCommand } from "../../shared/form.ts";
 import { listCommand } from "../../shared/list.ts";
 import { archiveCommand, deleteCommand, getCommand } from "../../shared/verbs.ts";
@@ -16,6 +16,9 @@ const VAULT_FORM = form({
   },
 });
 
+const TAKES_CREDENTIALS =
+  "Its credentials go with it, and their secrets are destroyed even if sessions use them.";
+
 export default function vaults(): AnyCommand {
   return group({
     summary: "Manage vaults, which hold the credentials that sessions use",
@@ -25,8 +28,9 @@ export default function vaults(): AnyCommand {
       get: getCommand(VAULT),
       create: createCommand(VAULT, VAULT_FORM),
       update: updateCommand(VAULT, VAULT_FORM),
-      archive: archiveCommand(VAULT),
-      delete: deleteCommand(VAULT),
+      archive: archiveCommand(VAULT, { details: TAKES_CREDENTIALS }),
+      delete: deleteCommand(VAULT, { details: TAKES_CREDENTIALS }),
+      credentials: lazy(() => import("./credentials/mod.ts")),
     },
   });
 }

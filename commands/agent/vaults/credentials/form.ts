@@ -1,0 +1,28 @@
+import { secretsIn } from "../../../../lib/api/credentials.ts";
+import type { JsonObject } from "../../../../lib/json.ts";
+import { form, textField } from "../../../shared/form.ts";
+import { example } from "../../../shared/resource.ts";
+import { CREDENTIAL } from "./resource.ts";
+
+export const CREDENTIAL_FORM = form({
+  options: (chain) =>
+    chain
+      .option("--display-name <name>", "Name of the credential")
+      .option("--auth-json <json>", "The auth object as JSON, @file, or @- for stdin"),
+  async fields(flags, { cli, mode, file }): Promise<JsonObject> {
+    const auth = flags.authJson === undefined
+      ? undefined
+      : await cli.input.objectFlag("--auth-json", flags.authJson);
+    for (const secret of secretsIn(auth ?? file.auth)) cli.messages.conceal(secret);
+    return { display_name: textField(flags.displayName, mode), auth };
+  },
+  metadata: true,
+  clearable: ["display_name", "metadata"],
+  examples: {
+    create: [
+      example(CREDENTIAL, "create --mcp-server-url https://mcp.example.com/mcp"),
+      example(CREDENTIAL, "create --auth-json @auth.json"),
+    ],
+    update: [example(CREDENTIAL, `update ${CREDENTIAL.sample} --auth-json @auth.json`)],
+  },
+});

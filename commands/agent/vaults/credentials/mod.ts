@@ -1,0 +1,45 @@
+import { VALIDATE_SUFFIX } from "../../../../lib/api/credentials.ts";
+import type { AnyCommand } from "../../../../lib/cli/parser.ts";
+import { group } from "../../../../lib/cli/tree.ts";
+import { createCommand, updateCommand } from "../../../shared/form.ts";
+import { listCommand } from "../../../shared/list.ts";
+import { example } from "../../../shared/resource.ts";
+import { archiveCommand, deleteCommand, getCommand, itemCommand } from "../../../shared/verbs.ts";
+import { CREDENTIAL_FORM } from "./form.ts";
+import { CREDENTIAL } from "./resource.ts";
+
+export default function credentials(): AnyCommand {
+  return group({
+    summary: "Manage the credentials in a vault",
+    examples: [example(CREDENTIAL, "list")],
+    subcommands: {
+      list: listCommand(CREDENTIAL),
+      get: getCommand(CREDENTIAL),
+      create: createCommand(CREDENTIAL, {
+        ...CREDENTIAL_FORM,
+        required: { auth: "--auth-json or --mcp-server-url" },
+        examples: { create: CREDENTIAL_FORM.examples.create.slice(1), update: [] },
+      }),
+      update: updateCommand(CREDENTIAL, CREDENTIAL_FORM),
+      validate: itemCommand(CREDENTIAL, {
+        verb: "validate",
+        summary: "Have the engine try an OAuth credential on its MCP server",
+        details: "The verdict is the reply's status: valid, invalid or unknown. " +
+          "The exit code is 0 for all three.",
+        method: "POST",
+        suffix: VALIDATE_SUFFIX,
+        view: {
+          id: "credential_id",
+          columns: [
+            { header: "Credential", value: "credential_id", kind: "id" },
+            { header: "Status", value: "status", kind: "status" },
+            { header: "Refresh token", value: "has_refresh_token" },
+            { header: "Validated", value: "validated_at", kind: "time" },
+          ],
+        },
+      }),
+      archive: archiveCommand(CREDENTIAL),
+      delete: deleteCommand(CREDENTIAL),
+    },
+  });
+}
