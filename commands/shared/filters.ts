@@ -1,6 +1,7 @@
 import type { Collection } from "../../lib/api/collections.ts";
 import type { Query, QueryValue } from "../../lib/api/url.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
+import { textOption } from "../../lib/cli/options.ts";
 import { nonBlank, nonBlankItems } from "../../lib/cli/values.ts";
 
 /** A flag that becomes a query parameter. A blank value, or a switch that is off, sends nothing. */
@@ -26,4 +27,17 @@ export async function filterQuery(
     else if (value !== false) query[parameter] = value;
   }
   return query;
+}
+
+const BOUNDS = { gt: "after", gte: "at or after", lt: "before", lte: "at or before" } as const;
+
+/** `--created-at-gte` and its kin. */
+export function createdAtFilters(bounds: readonly (keyof typeof BOUNDS)[]): Filter[] {
+  return bounds.map((bound) => ({
+    option: textOption(
+      `--created-at-${bound} <time>`,
+      `Only those created ${BOUNDS[bound]} this RFC 3339 time`,
+    ),
+    parameter: `created_at[${bound}]`,
+  }));
 }

@@ -27,9 +27,13 @@ export interface Resource {
   /** A name or id for examples. */
   sample: string;
   view: View;
+  /** Whether some items have an id only in the engine's second dialect. */
+  idsNeedBeta?: boolean;
 }
 
 export const ID_COLUMN: Column = { header: "ID", value: "id", kind: "id" };
+export const NAME_COLUMN: Column = { header: "Name", value: "name" };
+export const DESCRIPTION_COLUMN: Column = { header: "Description", value: "description" };
 export const CREATED_COLUMN: Column = { header: "Created", value: "created_at", kind: "time" };
 export const UPDATED_COLUMN: Column = { header: "Updated", value: "updated_at", kind: "time" };
 export const STATE_COLUMN: Column = {
@@ -41,13 +45,16 @@ export const STATE_COLUMN: Column = {
 /** Starts a command that prints the resource and takes the flags of its parents. */
 export function resourceCommand(
   { parents = [] }: Resource,
-  spec: CommandSpec & { examples: readonly string[] },
+  { prints = true, ...spec }: Omit<CommandSpec, "prints"> & {
+    examples: readonly string[];
+    prints?: CommandSpec["prints"] | false;
+  },
 ): Command {
   const options = parents.map(({ flag, collection }) =>
     completedWith(textOption(`--${flag} <${flag}>`, referenceHelp(collection)), collection)
       .makeOptionMandatory()
   );
-  return withOptions(command({ prints: true, ...spec }), options);
+  return withOptions(command({ ...spec, ...prints && { prints } }), options);
 }
 
 /** The positional that names one item of a collection. */
@@ -56,8 +63,8 @@ export function referenceArgument(collection: Collection): Argument<"<reference>
   return completedWith(new Argument(usage, referenceHelp(collection)), collection);
 }
 
-export function referenceHelp({ noun, naming }: Collection): string {
-  return `${naming ? "Name or id" : "Id"} of the ${noun}`;
+export function referenceHelp({ noun, naming, keyedBy = "Id" }: Collection): string {
+  return `${naming ? "Name or id" : keyedBy} of the ${noun}`;
 }
 
 /** An example of one of the resource's commands, with its parents filled in. */
@@ -99,6 +106,11 @@ export async function locate(
   checkedReference(reference);
   const parents = await parentIds(cli, resource, flags);
   return itemPath(collection, ...parents, await cli.names.idOf(collection, reference));
+}
+
+/** Whether to ask for the second dialect. JSON for scripts always stays in the default one. */
+export function wantsBeta({ output }: Cli, { idsNeedBeta = false }: Resource): boolean {
+  return idsNeedBeta && (output.forPeople || output.format === "id" || output.format === "table");
 }
 
 /** For errors: `archive agent "helper"`. */

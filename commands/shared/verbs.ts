@@ -2,6 +2,7 @@
 import type { View } from "../../lib/cli/output/view.ts";
 import { type CommandFactory, type CommandSpec, withOptions } from "../../lib/cli/tree.ts";
 import { asString, at } from "../../lib/json.ts";
+import { type Advice, withAdvice } from "./advice.ts";
 import { type Filter, filterQuery } from "./filters.ts";
 import {
   actionOn,
@@ -11,14 +12,18 @@ import {
   referenceArgument,
   type Resource,
   resourceCommand,
+  wantsBeta,
 } from "./resource.ts";
 
 export interface VerbOptions extends Partial<CommandSpec> {
   filters?: () => Filter[];
+  advice?: Advice;
 }
 
 export interface ItemVerb extends VerbOptions {
   verb: string;
+  /** For errors, where `verb` does not read as one. */
+  action?: string;
   summary: string;
   method: "GET" | "POST" | "DELETE";
   /** Follows the item's path: `/archive`. */
@@ -29,7 +34,17 @@ export interface ItemVerb extends VerbOptions {
 }
 
 export function itemCommand(resource: Resource, itemVerb: ItemVerb): CommandFactory {
-  const { verb, method, suffix = "", done, view = resource.view, filters, ...spec } = itemVerb;
+  const {
+    verb,
+    action = verb,
+    method,
+    suffix = "",
+    done,
+    view = resource.view,
+    filters,
+    advice,
+    ...spec
+  } = itemVerb;
   return (cli) => {
     const queryFlags = filters?.() ?? [];
     const examples = [example(resource, `${verb} ${resource.sample}`)];
@@ -42,12 +57,16 @@ export function itemCommand(resource: Resource, itemVerb: ItemVerb): CommandFact
         const path = await locate(cli, resource, { reference, flags }) + suffix;
         const query = await filterQuery(cli, queryFlags, flags);
         const api = await cli.api();
-        const reply = await api.json({
-          method,
-          path,
-          query,
-          action: actionOn(resource, verb, reference),
-        });
+        const reply = await withAdvice(
+          api.json({
+            method,
+            path,
+            query,
+            beta: wantsBeta(cli, resource),
+            action: actionOn(resource, action, reference),
+          }),
+          advice,
+        );
         const line = `${done} ${resource.collection.noun} ${
           asString(at(reply, "id")) ?? reference
         }.`;

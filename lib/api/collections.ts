@@ -10,6 +10,10 @@ export interface Collection {
   archivable?: boolean;
   /** Whether the list pages by `after_id` and `before_id` instead of `page`. */
   pagedById?: boolean;
+  /** The most rows that a page can hold, where that is more than 100. */
+  largestPage?: number;
+  /** What an item's path ends in, for help, where that is not an id. */
+  keyedBy?: string;
   /** Set where a name may stand for an id. */
   naming?: { idPrefixes: readonly string[]; field: string };
 }
@@ -56,6 +60,7 @@ export const SESSION_EVENTS: Collection = {
   noun: "event",
   plural: "events",
   path: (session: string) => apiPath`/v1/sessions/${session}/events`,
+  largestPage: 1000,
 };
 
 export const SESSION_THREADS: Collection = {
@@ -69,6 +74,7 @@ export const THREAD_EVENTS: Collection = {
   plural: "events",
   path: (session: string, thread: string) =>
     apiPath`/v1/sessions/${session}/threads/${thread}/events`,
+  largestPage: 1000,
 };
 
 export const SESSION_RESOURCES: Collection = {
@@ -82,6 +88,7 @@ export const SESSION_FILES: Collection = {
   plural: "files",
   path: (session: string) => apiPath`/v1/sessions/${session}/files`,
   pagedById: true,
+  largestPage: 1000,
 };
 
 export const VAULTS: NamedCollection = {
@@ -124,6 +131,7 @@ export const FILES: Collection = {
   plural: "files",
   path: () => "/v1/files",
   pagedById: true,
+  largestPage: 1000,
 };
 
 export const SKILLS: NamedCollection = {
@@ -143,6 +151,7 @@ export const TRIGGERS: NamedCollection = {
   noun: "trigger",
   plural: "triggers",
   path: () => "/v1/triggers",
+  archivable: true,
   naming: { idPrefixes: ["trg_"], field: "name" },
 };
 
@@ -169,10 +178,12 @@ export const MODEL_PRICES: Collection = {
   noun: "model price",
   plural: "model prices",
   path: () => "/apis/pricing.runorca.ai/v1/modelprices",
+  keyedBy: "Model id",
 };
 
 export const PROVIDERS: Collection = {
   noun: "provider",
   plural: "providers",
   path: () => "/apis/cloud.sn.io/v1/agents/providers",
+  keyedBy: "Name",
 };

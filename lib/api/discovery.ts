@@ -1,4 +1,5 @@
-import { type ApiRequest, HOSTED_GROUP } from "./client.ts";
+import { asArray, asObject, at, type Json } from "../json.ts";
+import { type ApiClient, type ApiRequest, HOSTED_GROUP } from "./client.ts";
 import { apiPath } from "./url.ts";
 
 export const API_VERSIONS: ApiRequest = { path: "/api", action: "list API versions" };
@@ -10,4 +11,14 @@ export function apiResourcesRequest(group: string): ApiRequest {
   // The hosted distribution serves this list only with the trailing slash.
   const path = apiPath`/apis/${group}/v1` + (group === HOSTED_GROUP ? "/" : "");
   return { path, action: `list the resources of ${group}` };
+}
+
+/** One resource list for the whole server, in which each resource names its `group`. */
+export async function resourcesOfAllGroups(api: ApiClient): Promise<Json> {
+  const resources: Json[] = [];
+  for (const group of await api.groups()) {
+    const listed = asArray(at(await api.json(apiResourcesRequest(group)), "resources"));
+    resources.push(...listed.map((resource) => ({ group, ...asObject(resource) })));
+  }
+  return { kind: "APIResourceList", resources };
 }

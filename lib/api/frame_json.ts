@@ -1,0 +1,51 @@
+// Stream frames as JSON lines. A payload is never re-serialised, which is fast and keeps it exact.
+import type { Frame } from "./sse.ts";
+
+/** The frame on one line: the bare payload, or an object when it has more than `data`. */
+export function frameToJson({ data, event, id, retry }: Frame): string {
+  const payload = data === undefined ? undefined : payloadJson(data);
+  let members = "";
+  if (event) members += `,"event":${JSON.stringify(event)}`;
+  if (id) members += `,"id":${JSON.stringify(id)}`;
+  if (retry !== undefined) members += `,"retry":${retry}`;
+  if (payload === undefined) return `{${members.slice(1)}}`;
+  return members ? `{"data":${payload}${members}}` : payload;
+}
+
+function payloadJson(data: string): string {
+  try {
+    JSON.parse(data);
+  } catch {
+    return JSON.stringify(data);
+  }
+  return withoutSpacing(data);
+}
+
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+/** Valid JSON, less the white space between its tokens. */
+function withoutSpacing(json: string): string {
+  let compact = "";
+  let copied = 0;
+  for (let index = 0; index < json.length; index++) {
+    const code = json.charCodeAt(index);
+    if (code === QUOTE) index = closingQuote(json, index);
+    else if (code <= SPACE) {
+      compact += json.slice(copied, index);
+      copied = index + 1;
+    }
+  }
+  return copied === 0 ? json : compact + json.slice(copied);
+}
+
+function closingQuote(json: string, opening: number): number {
+  let index = opening;
+  while (true) {
+    index = json.indexOf('"', index + 1);
+    let backslashes = 0;
+    while (json.charCodeAt(index - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return index;
+  }
+}
