@@ -1,0 +1,86 @@
+// Which files of a directory make up a skill.
+import { isAbsolute, join, relative, sep } from "node:path";
+import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
+import { describeLimit, MIB } from "../limits.ts";
+
+export const MANIFEST = "SKILL.md";
+const MAX_FILES = 128;
+const MAX_BYTES = 30 * MIB;
+
+// What version control, file managers and Python leave behind.
+const LITTER = /^(\.(git|hg|svn|DS_Store|_.*)|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)$/;
+
+export interface SkillFile {
+  /** Below the skill's directory, with `/` between the parts. */
+  name: string;
+  /** Where to read it. */
+  path: string;
+  size: number;
+  executable: boolean;
+}
+
+export interface SkillListing {
+  /** Sorted by name within each folder. */
+  files: SkillFile[];
+  /** Names with a leading dot, which are left out because they often hold secrets. */
+  hidden: string[];
+}
+
+/**
+ * Lists the skill in `directory`, an absolute path. Links are followed while they stay inside it.
+ * Throws `UsageError` when it has no `SKILL.md`, or more than the engine takes.
+ */
+export async function listSkillFiles(directory: string): Promise<SkillListing> {
+  const listing: SkillListing = { files: [], hidden: [] };
+  const refuse = (problem: string): UsageError =>
+    new UsageError(`cannot upload the skill in ${quote(directory)}: ${problem}`);
+  let bytes = 0;
+
+  /** `folders` are the real paths that lead to `name`, starting with the skill's own. */
+  async function visit(name: string, folders: readonly string[]): Promise<void> {
+    const path = await Deno.realPath(join(directory, name));
+    const [root = path] = folders;
+    if (pathWithin(root, path) === undefined) throw refuse(`${quote(name)} links outside it`);
+    if (folders.includes(path)) throw refuse(`${quote(name)} links to a folder that holds it`);
+    // A multipart header cannot carry these, and the file would arrive under another name.
+    if (/["\\\r\n]/.test(name)) throw refuse(`the name ${quote(name)} cannot be sent`);
+    const info = await Deno.stat(path);
+    if (info.isDirectory) {
+      const entries = (await Array.fromAsync(Deno.readDir(path))).map((entry) => entry.name);
+      for (const entry of entries.filter((entry) => !LITTER.test(entry)).sort()) {
+        const child = name ? `${name}/${entry}` : entry;
+        if (entry.startsWith(".")) listing.hidden.push(child);
+        else await visit(child, [...folders, path]).catch(explain(child));
+      }
+      return;
+    }
+    if (!info.isFile) throw refuse(`${quote(name)} is not a regular file`);
+    const executable = Deno.build.os !== "windows" && ((info.mode ?? 0) & 0o100) !== 0;
+    if (listing.files.push({ name, path, size: info.size, executable }) > MAX_FILES) {
+      throw refuse(`it holds more than the limit of ${MAX_FILES} files`);
+    }
+    bytes += info.size;
+    if (bytes > MAX_BYTES) throw refuse(`it is larger than ${describeLimit(MAX_BYTES)}`);
+  }
+
+  function explain(name: string): (error: unknown) => never {
+    return (error) => {
+      throw error instanceof OrkError ? error : refuse(`${name}: ${reasonOf(error)}`);
+    };
+  }
+
+  // Checked first, so that the wrong directory is not reported as one that is too large.
+  await Deno.stat(join(directory, MANIFEST)).catch(explain(MANIFEST));
+  await visit("", []).catch(explain("."));
+  if (!listing.files.some(({ name }) => name === MANIFEST)) {
+    throw refuse(`it has no file named exactly ${MANIFEST}`);
+  }
+  return listing;
+}
+
+/** `path` from `root` down, with `/` between the parts, or `undefined` when it is not below it. */
+export function pathWithin(root: string, path: string): string | undefined {
+  const below = relative(root, path);
+  const parts = below.split(sep);
+  return parts[0] === ".." || isAbsolute(below) ? undefined : parts.join("/");
+}

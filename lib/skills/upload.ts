@@ -1,0 +1,112 @@
+// Turns what a user points at into the parts of a skill upload.
+import { basename, dirname, join } from "node:path";
+import type { Part } from "../api/multipart.ts";
+import type { Cli } from "../cli/cli.ts";
+import { withProgress } from "../cli/progress.ts";
+import { filePart } from "../cli/transfer.ts";
+import { contentTypeOf } from "../content_type.ts";
+import { quote, reasonOf, UsageError } from "../errors.ts";
+import { listSkillFiles, MANIFEST, pathWithin } from "./directory.ts";
+
+const FIELD = "files[]";
+
+interface Source {
+  /** What to read, and what messages call it. */
+  path: string;
+  /** Where it stands in the skill, as an absolute path with links unresolved. */
+  place: string;
+  executable?: boolean;
+}
+
+/**
+ * The `files[]` parts for one zip, or for files and directories with a `SKILL.md` at their root.
+ * `contentType` applies to all but that file. Every local check is made before this returns.
+ */
+export async function skillParts(
+  cli: Cli,
+  paths: readonly string[],
+  { contentType }: { contentType?: string | undefined } = {},
+): Promise<Part[]> {
+  const sources: Source[] = [];
+  for (const path of paths) sources.push(...await sourcesAt(cli, path, paths));
+  const [only] = sources;
+  if (only && sources.length === 1 && /\.zip$/i.test(only.path)) {
+    const type = contentType ?? contentTypeOf(only.path);
+    return [await filePart(cli, only.path, { name: FIELD, contentType: type })];
+  }
+
+  const root = await rootOf(cli, paths);
+  const named = sources.map((source) => {
+    const below = pathWithin(root, source.place);
+    if (below) return { ...source, filename: `${basename(root)}/${below}` };
+    throw new UsageError(
+      `${quote(source.path)} is outside ${quote(root)}, which holds ${MANIFEST}`,
+    );
+  });
+  // Only a zip keeps the bit that lets a script run.
+  if (named.some(({ executable }) => executable)) return [await zipPart(cli, root, named)];
+
+  const isManifest = (filename: string): boolean => /\/skill\.md$/i.test(filename);
+  if (contentType && named.every(({ filename }) => isManifest(filename))) {
+    await cli.messages.warn(`--content-type is ignored: ${MANIFEST} is always text/markdown`);
+  }
+  const parts: Part[] = [];
+  for (const { path, filename } of named) {
+    const type = isManifest(filename) ? "text/markdown" : contentType ?? contentTypeOf(filename);
+    parts.push(await filePart(cli, path, { name: FIELD, filename, contentType: type }));
+  }
+  return parts;
+}
+
+async function isDirectory(place: string): Promise<boolean> {
+  // Whatever keeps a path from being read is reported when it is opened.
+  return await Deno.stat(place).then((info) => info.isDirectory, () => false);
+}
+
+async function sourcesAt(cli: Cli, path: string, all: readonly string[]): Promise<Source[]> {
+  const place = cli.input.resolve(path);
+  if (!await isDirectory(place)) {
+    await cli.input.upload(path);
+    return [{ path, place }];
+  }
+  const { files, hidden } = await listSkillFiles(place);
+  const named = new Set(all.map((other) => cli.input.resolve(other)));
+  const left = hidden.filter((name) => !named.has(join(place, name)));
+  if (left.length > 0) await cli.messages.warn(`hidden files are left out: ${left.join(", ")}`);
+  return files.map((file) => ({ ...file, place: join(place, file.name) }))
+    .filter((file) => !named.has(file.place));
+}
+
+/** The last directory or `SKILL.md` among the paths decides. */
+async function rootOf(cli: Cli, paths: readonly string[]): Promise<string> {
+  for (const place of paths.map((path) => cli.input.resolve(path)).reverse()) {
+    if (await isDirectory(place)) return place;
+    if (basename(place) === MANIFEST) return dirname(place);
+  }
+  throw new UsageError(`a skill needs a file named ${MANIFEST}`, {
+    hints: [`Give the skill's directory, one .zip, or each file with ${MANIFEST} among them.`],
+  });
+}
+
+async function zipPart(
+  cli: Cli,
+  root: string,
+  sources: readonly (Source & { filename: string })[],
+): Promise<Part> {
+  const entries = await Promise.all(sources.map(async ({ path, filename, executable = false }) => {
+    const bytes = await Deno.readFile(cli.input.resolve(path)).catch((cause: unknown) => {
+      throw new UsageError(`cannot read ${quote(path)}: ${reasonOf(cause)}`, { cause });
+    });
+    return { name: filename, bytes, executable };
+  }));
+  const zip = (await import("./archive.ts")).zipEntries(entries);
+  const filename = `${basename(root)}.zip`;
+  const open = (): AsyncIterable<Uint8Array> =>
+    withProgress(cli, ReadableStream.from([zip]), { label: filename, total: zip.length });
+  return {
+    name: FIELD,
+    filename,
+    contentType: "application/zip",
+    content: { size: zip.length, open },
+  };
+}
