@@ -1,6 +1,14 @@
-import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { API_GROUPS } from "../lib/api/discovery.ts";
+import { discoveryView, inspectCommand } from "./shared/inspect.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Inspect the server", subcommands: {} });
-}
+export default inspectCommand(API_GROUPS, {
+  summary: "List the API groups that extend the server",
+  examples: ["ork api-groups", "ork api-groups -o id"],
+  view: discoveryView("groups", {
+    columns: [
+      { header: "Name", value: "name", kind: "id" },
+      { header: "Preferred version", value: "preferred_version.group_version" },
+    ],
+    none: "The server has no API groups.",
+  }),
+});

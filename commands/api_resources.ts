@@ -1,6 +1,42 @@
+import { HOSTED_GROUP } from "../lib/api/client.ts";
+import { apiResourcesRequest, resourcesOfAllGroups } from "../lib/api/discovery.ts";
+import type { Cli } from "../lib/cli/cli.ts";
+import type { Column, View } from "../lib/cli/output/view.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { command } from "../lib/cli/tree.ts";
+import { requireText } from "../lib/cli/values.ts";
+import { at } from "../lib/json.ts";
+import { discoveryView, INSPECT_SECTION } from "./shared/inspect.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Inspect the server", subcommands: {} });
+function view(...moreColumns: Column[]): View {
+  return discoveryView("resources", {
+    columns: [
+      { header: "Name", value: "name", kind: "id" },
+      { header: "Kind", value: "kind" },
+      { header: "Namespaced", value: (row) => at(row, "namespaced") ?? false },
+      ...moreColumns,
+    ],
+    none: "There are no API resources.",
+  });
+}
+
+export default function apiResources(cli: Cli): AnyCommand {
+  return command({
+    summary: "List the resources of an API group",
+    details: `Without --group it lists those of ${HOSTED_GROUP} on the hosted distribution, and ` +
+      "those of every group on a self-hosted engine.",
+    section: INSPECT_SECTION,
+    examples: ["ork api-resources", "ork api-resources --group policy.runorca.ai"],
+    prints: true,
+  })
+    .option("--group <group>", "A group that `ork api-groups` lists")
+    .action(async ({ group }) => {
+      const request = apiResourcesRequest(requireText("--group", group ?? HOSTED_GROUP));
+      const api = await cli.api();
+      if (group !== undefined || (await api.groups()).includes(HOSTED_GROUP)) {
+        return await cli.output.print(await api.json(request), view());
+      }
+      const all = await resourcesOfAllGroups(api);
+      await cli.output.print(all, view({ header: "Group", value: "group" }));
+    });
 }

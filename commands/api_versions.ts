@@ -1,6 +1,23 @@
-import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { API_VERSIONS } from "../lib/api/discovery.ts";
+import { asArray, asText, at, type Json } from "../lib/json.ts";
+import { inspectCommand } from "./shared/inspect.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Inspect the server", subcommands: {} });
+function versions(reply: Json): Json[] {
+  return asArray(at(reply, "versions"));
 }
+
+export default inspectCommand(API_VERSIONS, {
+  summary: "Show the versions of the server's core API",
+  examples: ["ork api-versions"],
+  view: {
+    piped: "layout",
+    rows: versions,
+    columns: [{ header: "Version", value: (version) => version }],
+    layout: (reply) => [{
+      fields: [
+        ["Preferred Version", at(reply, "preferred_version")],
+        ["Versions", versions(reply).map(asText).join(", ")],
+      ],
+    }],
+  },
+});

@@ -1,6 +1,105 @@
+import { GUARDRAIL_TYPES, GUARDRAILS } from "../lib/api/collections.ts";
+import { booleanOption } from "../lib/cli/options.ts";
+import type { Column } from "../lib/cli/output/view.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
 import { group } from "../lib/cli/tree.ts";
+import { UsageError } from "../lib/errors.ts";
+import { asArray, asText, at, type JsonObject } from "../lib/json.ts";
+import { createCommand, form, hasWholeBody, textField, updateCommand } from "./shared/form.ts";
+import { listCommand, wholeListCommand } from "./shared/list.ts";
+import { DESCRIPTION_COLUMN, ID_COLUMN, NAME_COLUMN, type Resource } from "./shared/resource.ts";
+import { archiveCommand, deleteCommand, getCommand } from "./shared/verbs.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Manage resources", subcommands: {} });
+const PHASES_COLUMN: Column = {
+  header: "Phases",
+  value: (row) => asArray(at(row, "phases")).map(asText).join(", "),
+};
+
+const GUARDRAIL: Resource = {
+  command: "guardrails",
+  collection: GUARDRAILS,
+  sample: "no-shell",
+  view: {
+    columns: [
+      ID_COLUMN,
+      NAME_COLUMN,
+      {
+        header: "State",
+        value: (row) =>
+          at(row, "archived_at")
+            ? "archived"
+            : at(row, "enabled") === false
+            ? "disabled"
+            : "active",
+        kind: "status",
+      },
+      { header: "Scope", value: "scope" },
+      { header: "Rule", value: (row) => at(row, "rule.builtin") ?? at(row, "rule.expression") },
+      PHASES_COLUMN,
+    ],
+  },
+};
+
+const GUARDRAIL_TYPE: Resource = {
+  ...GUARDRAIL,
+  collection: GUARDRAIL_TYPES,
+  view: {
+    id: "name",
+    columns: [{ ...NAME_COLUMN, kind: "id" }, PHASES_COLUMN, DESCRIPTION_COLUMN],
+  },
+};
+
+const GUARDRAIL_FORM = form({
+  options: (chain) =>
+    chain
+      .option("--name <name>", "Name of the guardrail")
+      .option("--description <text>", "What it guards against")
+      .addOption(booleanOption("--enabled", "Enforce it; --enabled=false turns it off")),
+  bodyFlag: "--config-json",
+  fields(flags, { mode }): JsonObject {
+    const changes = ["name", "description", "enabled", "metadata", "removeMetadata"];
+    if (!hasWholeBody(flags) && (mode === "create" || !changes.some((key) => key in flags))) {
+      const others = mode === "update" ? ", or a flag that sets a field" : "";
+      throw new UsageError(`one of --config-json or --file is required${others}`);
+    }
+    return {
+      name: textField(flags.name, mode),
+      description: textField(flags.description, mode),
+      enabled: flags.enabled,
+    };
+  },
+  metadata: true,
+  examples: {
+    create: [
+      "ork guardrails create -f no-shell.yaml",
+      `ork guardrails create --name no-shell --config-json '{"scope":"explicit","rule":{"kind":"builtin","builtin":"block_tools","params":{"tools":["bash"]}}}'`,
+    ],
+    update: [
+      "ork guardrails update no-shell --enabled=false",
+      "ork guardrails update no-shell -f no-shell.yaml",
+    ],
+  },
+});
+
+export default function guardrails(): AnyCommand {
+  return group({
+    summary: "Manage guardrails, the rules that limit what agents may do",
+    section: "Manage resources",
+    examples: ["ork guardrails list", "ork guardrails list-types"],
+    subcommands: {
+      "list": listCommand(GUARDRAIL, { strictLimit: true }),
+      "get": getCommand(GUARDRAIL),
+      "create": createCommand(GUARDRAIL, GUARDRAIL_FORM, {
+        details: "A guardrail applies to the whole workspace, unless its scope is explicit. Then " +
+          "it applies to the agents that name it with --guardrail.",
+      }),
+      "update": updateCommand(GUARDRAIL, GUARDRAIL_FORM),
+      "archive": archiveCommand(GUARDRAIL),
+      "delete": deleteCommand(GUARDRAIL),
+      "list-types": wholeListCommand(GUARDRAIL_TYPE, {
+        summary: "List the built-in rules that a guardrail can use",
+        examples: ["ork guardrails list-types", "ork guardrails list-types -o yaml"],
+      }),
+    },
+  });
 }

@@ -1,6 +1,7 @@
-import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { HEALTH_PROBE } from "../lib/api/discovery.ts";
+import { probeCommand } from "./shared/inspect.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Inspect the server", subcommands: {} });
-}
+export default probeCommand(HEALTH_PROBE, {
+  summary: "Check that the server is alive",
+  examples: ["ork healthz", "ork healthz --registry-url http://127.0.0.1:8080 -o json"],
+});

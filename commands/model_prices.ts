@@ -1,6 +1,44 @@
+import { MODEL_PRICES } from "../lib/api/collections.ts";
+import { textOption } from "../lib/cli/options.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
 import { group } from "../lib/cli/tree.ts";
+import { listCommand } from "./shared/list.ts";
+import type { Resource } from "./shared/resource.ts";
+import { getCommand } from "./shared/verbs.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Manage resources", subcommands: {} });
+const MODEL_PRICE: Resource = {
+  command: "model-prices",
+  collection: MODEL_PRICES,
+  sample: "claude-sonnet-4-6",
+  view: {
+    id: "model_id",
+    columns: [
+      { header: "Model", value: "model_id", kind: "id" },
+      { header: "Provider", value: "provider" },
+      { header: "Input", value: "input_per_million_tokens" },
+      { header: "Output", value: "output_per_million_tokens" },
+      { header: "Cache read", value: "cache_read_per_million_tokens" },
+      { header: "Cache write", value: "cache_write_per_million_tokens" },
+    ],
+  },
+};
+
+export default function modelPrices(): AnyCommand {
+  return group({
+    summary: "Show what models cost, per million tokens",
+    section: "Manage resources",
+    examples: ["ork model-prices list"],
+    subcommands: {
+      list: listCommand(MODEL_PRICE, {
+        summary: "List model prices, per million tokens",
+        strictLimit: true,
+      }),
+      get: getCommand(MODEL_PRICE, {
+        filters: () => [{
+          option: textOption("--provider <provider>", "The model's provider, if not anthropic"),
+          parameter: "provider",
+        }],
+      }),
+    },
+  });
 }

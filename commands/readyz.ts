@@ -1,6 +1,7 @@
-import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { READINESS_PROBE } from "../lib/api/discovery.ts";
+import { probeCommand } from "./shared/inspect.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Inspect the server", subcommands: {} });
-}
+export default probeCommand(READINESS_PROBE, {
+  summary: "Check that the server is ready for requests",
+  examples: ["ork readyz", "ork readyz --registry-url http://127.0.0.1:8080 -o json"],
+});

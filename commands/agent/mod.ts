@@ -1,25 +1,62 @@
+import { AGENT_VERSIONS } from "../../lib/api/collections.ts";
 import { integerOption } from "../../lib/cli/options.ts";
 import type { AnyCommand } from "../../lib/cli/parser.ts";
 import { group, lazy } from "../../lib/cli/tree.ts";
-import { listCommand } from "../shared/list.ts";
+import { listCommand, ownedListCommand } from "../shared/list.ts";
+import { DESCRIPTION_COLUMN, NAME_COLUMN, UPDATED_COLUMN } from "../shared/resource.ts";
 import { archiveCommand, getCommand } from "../shared/verbs.ts";
-import { AGENT } from "./resource.ts";
+import { AGENT, MODEL_COLUMN } from "./resource.ts";
 
 export default function agent(): AnyCommand {
   return group({
     summary: "Manage agents, and the sessions, environments and data that they use",
     section: "Manage resources",
-    examples: ["ork agent list"],
+    examples: [
+      "ork agent list",
+      "ork agent create --name helper --model claude-sonnet-4-6",
+      "ork agent sessions list --agent helper",
+    ],
     subcommands: {
-      list: listCommand(AGENT),
-      get: getCommand(AGENT, {
+      "list": listCommand(AGENT),
+      "get": getCommand(AGENT, {
         filters: () => [{
           option: integerOption("--version <n>", "Show an earlier version", { min: 1 }),
           parameter: "version",
         }],
       }),
-      archive: archiveCommand(AGENT),
-      vaults: lazy(() => import("./vaults/mod.ts")),
+      "create": async (cli) => (await import("./form.ts")).createAgent(cli),
+      "update": async (cli) => (await import("./form.ts")).updateAgent(cli),
+      "archive": archiveCommand(AGENT),
+      "versions": ownedListCommand(AGENT, {
+        summary: "List the versions of an agent",
+        examples: ["ork agent versions helper"],
+        collection: AGENT_VERSIONS,
+        view: {
+          // Every version has the agent's id.
+          id: "version",
+          columns: [
+            { header: "Version", value: "version", kind: "id" },
+            NAME_COLUMN,
+            MODEL_COLUMN,
+            UPDATED_COLUMN,
+            DESCRIPTION_COLUMN,
+          ],
+        },
+      }),
+
+      "sessions": lazy(() => import("./sessions/mod.ts")),
+      "environments": lazy(() => import("./environments/mod.ts")),
+      "vaults": lazy(() => import("./vaults/mod.ts")),
+      "memory-stores|memory_stores|memory-store|memory_store": lazy(() =>
+        import("./memory_stores/mod.ts")
+      ),
+      "memory-versions|memory_versions|memory-version|memory_version": lazy(() =>
+        import("./memory_versions.ts")
+      ),
+      "files": lazy(() => import("./files.ts")),
+      "skills": lazy(() => import("./skills/mod.ts")),
+      "triggers|trigger": lazy(() => import("./triggers/mod.ts")),
+      "providers|provider": lazy(() => import("./providers.ts")),
     },
   });
 }

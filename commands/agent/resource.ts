@@ -1,6 +1,18 @@
 import { AGENTS } from "../../lib/api/collections.ts";
+import type { Column } from "../../lib/cli/output/view.ts";
 import { at } from "../../lib/json.ts";
-import { ID_COLUMN, type Resource, STATE_COLUMN, UPDATED_COLUMN } from "../shared/resource.ts";
+import {
+  ID_COLUMN,
+  NAME_COLUMN,
+  type Resource,
+  STATE_COLUMN,
+  UPDATED_COLUMN,
+} from "../shared/resource.ts";
+
+export const MODEL_COLUMN: Column = {
+  header: "Model",
+  value: (agent) => at(agent, "model.id") ?? at(agent, "model"),
+};
 
 export const AGENT: Resource = {
   command: "agent",
@@ -9,8 +21,8 @@ export const AGENT: Resource = {
   view: {
     columns: [
       ID_COLUMN,
-      { header: "Name", value: "name" },
-      { header: "Model", value: (agent) => at(agent, "model.id") ?? at(agent, "model") },
+      NAME_COLUMN,
+      MODEL_COLUMN,
       { header: "Version", value: "version" },
       STATE_COLUMN,
       UPDATED_COLUMN,

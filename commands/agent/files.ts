@@ -1,0 +1,73 @@
+import { FILES } from "../../lib/api/collections.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
+import { completedWith, listOption } from "../../lib/cli/options.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { filePart } from "../../lib/cli/transfer.ts";
+import { group } from "../../lib/cli/tree.ts";
+import { nonBlank, requireText } from "../../lib/cli/values.ts";
+import { UsageError } from "../../lib/errors.ts";
+import { listCommand } from "../shared/list.ts";
+import { actionOn, type Resource, resourceCommand } from "../shared/resource.ts";
+import { deleteCommand, getCommand } from "../shared/verbs.ts";
+import { FILE_VIEW, fileContentCommand } from "./content.ts";
+
+const FILE: Resource = {
+  command: "agent files",
+  collection: FILES,
+  sample: "file_3RT8",
+  view: FILE_VIEW,
+};
+
+export default function files(): AnyCommand {
+  return group({
+    summary: "Upload files for sessions to mount, and download what agents wrote",
+    examples: ["ork agent files create -f totals.csv", "ork agent files list"],
+    subcommands: {
+      "list": listCommand(FILE),
+      "get": getCommand(FILE),
+      "create": create,
+      "content|download": fileContentCommand(FILE),
+      "delete": deleteCommand(FILE),
+    },
+  });
+}
+
+function create(cli: Cli): AnyCommand {
+  const file = listOption("-f, --file <path>", "");
+  // It collects repeats only to refuse them.
+  file.description = "The file to upload, or - for stdin";
+  return resourceCommand(FILE, {
+    summary: "Upload a file",
+    examples: [
+      "ork agent files create -f totals.csv",
+      "ork agent files create -f - --filename totals.csv -o id",
+    ],
+  })
+    .addOption(completedWith(file, "files").makeOptionMandatory())
+    .option("--filename <name>", "Name to store it under, if not its own")
+    .option("--content-type <type>", "Media type, if not that of its extension")
+    .option("--display-title <title>", "Ignored: files have no title")
+    .action(async (flags) => {
+      if (flags.file.length > 1) throw new UsageError("--file can be given only once");
+      const path = requireText("--file", flags.file[0]);
+      if (nonBlank(flags.displayTitle)) {
+        await cli.messages.warn("--display-title is ignored: files have no title");
+      }
+      const filename = nonBlank(flags.filename);
+      const contentType = nonBlank(flags.contentType) ??
+        (await import("../../lib/content_type.ts")).contentTypeOf(filename ?? path);
+      const part = await filePart(cli, path, {
+        name: "file",
+        contentType,
+        ...filename && { filename },
+      });
+      const api = await cli.api();
+      const reply = await api.json({
+        method: "POST",
+        path: FILES.path(),
+        multipart: [part],
+        action: actionOn(FILE, "upload", path),
+      });
+      await cli.output.print(reply, FILE.view);
+    });
+}

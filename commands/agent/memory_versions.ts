@@ -1,0 +1,62 @@
+import { MEMORY_VERSIONS } from "../../lib/api/collections.ts";
+import { enumOption, textOption } from "../../lib/cli/options.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { group } from "../../lib/cli/tree.ts";
+import { at } from "../../lib/json.ts";
+import { createdAtFilters, type Filter } from "../shared/filters.ts";
+import { listCommand } from "../shared/list.ts";
+import { CREATED_COLUMN, ID_COLUMN, type Resource } from "../shared/resource.ts";
+import { getCommand, itemCommand } from "../shared/verbs.ts";
+import { sizeColumn } from "../shared/views.ts";
+import { IN_STORE, viewFilter } from "./memory_stores/resource.ts";
+
+const MEMORY_VERSION: Resource = {
+  command: "agent memory-versions",
+  collection: MEMORY_VERSIONS,
+  parents: [IN_STORE],
+  sample: "memver_2KP9",
+  view: {
+    columns: [
+      ID_COLUMN,
+      { header: "Operation", value: "operation" },
+      { header: "Path", value: (row) => at(row, "redacted_at") ? "(redacted)" : at(row, "path") },
+      sizeColumn("content_size_bytes"),
+      CREATED_COLUMN,
+      { header: "Memory", value: "memory_id", kind: "id" },
+    ],
+  },
+};
+
+function filters(): Filter[] {
+  const operation = enumOption("--operation <operation>", "Only this kind of change", {
+    choices: ["created", "modified", "deleted"],
+  });
+  return [
+    { option: textOption("--memory-id <id>", "Only those of this memory"), parameter: "memory_id" },
+    {
+      option: textOption("--api-key-id <id>", "Only those written with this API key"),
+      parameter: "api_key_id",
+    },
+    { option: operation, parameter: "operation" },
+    ...createdAtFilters(["gte", "lte"]),
+    viewFilter(),
+  ];
+}
+
+export default function memoryVersions(): AnyCommand {
+  return group({
+    summary: "Inspect and redact the history of memories",
+    examples: ["ork agent memory-versions list --memory-store notes"],
+    subcommands: {
+      list: listCommand(MEMORY_VERSION, { filters }),
+      get: getCommand(MEMORY_VERSION, { filters: () => [viewFilter()] }),
+      redact: itemCommand(MEMORY_VERSION, {
+        verb: "redact",
+        summary: "Erase the content and path of a memory version, for good",
+        method: "POST",
+        suffix: "/redact",
+        done: "Redacted",
+      }),
+    },
+  });
+}

@@ -1,0 +1,42 @@
+import { PROVIDERS } from "../../lib/api/collections.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { group } from "../../lib/cli/tree.ts";
+import { asArray, at } from "../../lib/json.ts";
+import { wholeListCommand } from "../shared/list.ts";
+import { NAME_COLUMN, type Resource } from "../shared/resource.ts";
+import { getCommand } from "../shared/verbs.ts";
+
+const PROVIDER: Resource = {
+  command: "agent providers",
+  collection: PROVIDERS,
+  sample: "anthropic",
+  view: {
+    piped: "layout",
+    id: "name",
+    // One provider is a table too.
+    rows: (reply) => reply === null ? [] : asArray(at(reply, "data") ?? [reply].flat()),
+    columns: [
+      NAME_COLUMN,
+      { header: "Type", value: "type" },
+      { header: "API version", value: "api_version" },
+      { header: "Beta version", value: "beta_version" },
+      { header: "API key env", value: "api_key_env" },
+      {
+        header: "API key configured",
+        value: (row) => at(row, "api_key_configured") ?? false,
+        kind: "status",
+      },
+    ],
+  },
+};
+
+export default function providers(): AnyCommand {
+  return group({
+    summary: "Show the model providers of the hosted distribution",
+    examples: ["ork agent providers list"],
+    subcommands: {
+      list: wholeListCommand(PROVIDER, { examples: ["ork agent providers list"] }),
+      get: getCommand(PROVIDER),
+    },
+  });
+}

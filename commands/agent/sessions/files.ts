@@ -1,0 +1,29 @@
+import { SESSION_FILES } from "../../../lib/api/collections.ts";
+import type { AnyCommand } from "../../../lib/cli/parser.ts";
+import { group } from "../../../lib/cli/tree.ts";
+import { listCommand } from "../../shared/list.ts";
+import type { Resource } from "../../shared/resource.ts";
+import { deleteCommand, getCommand } from "../../shared/verbs.ts";
+import { FILE_VIEW, fileContentCommand } from "../content.ts";
+import { IN_SESSION } from "./resource.ts";
+
+const SESSION_FILE: Resource = {
+  command: "agent sessions files",
+  collection: SESSION_FILES,
+  parents: [IN_SESSION],
+  sample: "file_3RT8",
+  view: FILE_VIEW,
+};
+
+export default function files(): AnyCommand {
+  return group({
+    summary: "Get the files that the agent wrote in a session",
+    examples: ["ork agent sessions files list --session ses_7HQ2"],
+    subcommands: {
+      "list": listCommand(SESSION_FILE),
+      "get": getCommand(SESSION_FILE),
+      "content|download": fileContentCommand(SESSION_FILE),
+      "delete": deleteCommand(SESSION_FILE),
+    },
+  });
+}

@@ -1,0 +1,45 @@
+import { SESSION_RESOURCES } from "../../../../lib/api/collections.ts";
+import type { AnyCommand } from "../../../../lib/cli/parser.ts";
+import { group } from "../../../../lib/cli/tree.ts";
+import { at } from "../../../../lib/json.ts";
+import { createCommand, updateCommand } from "../../../shared/form.ts";
+import { listCommand } from "../../../shared/list.ts";
+import { ID_COLUMN, type Resource } from "../../../shared/resource.ts";
+import { deleteCommand, getCommand } from "../../../shared/verbs.ts";
+import { IN_SESSION } from "../resource.ts";
+import { MOUNT_FORM } from "./form.ts";
+
+const MOUNT: Resource = {
+  command: "agent sessions resources",
+  collection: SESSION_RESOURCES,
+  parents: [IN_SESSION],
+  sample: "sesrsc_5MB1",
+  // A mounted memory store has no id in the default dialect, and detaching it needs one.
+  idsNeedBeta: true,
+  view: {
+    columns: [
+      ID_COLUMN,
+      { header: "Type", value: "type" },
+      {
+        header: "Source",
+        value: (row) => at(row, "file_id") ?? at(row, "memory_store_id") ?? at(row, "url"),
+      },
+      { header: "Mount path", value: "mount_path" },
+      { header: "Access", value: "access" },
+    ],
+  },
+};
+
+export default function resources(): AnyCommand {
+  return group({
+    summary: "Manage the files, repositories and memory stores mounted in a session",
+    examples: ["ork agent sessions resources list --session ses_7HQ2"],
+    subcommands: {
+      list: listCommand(MOUNT),
+      get: getCommand(MOUNT),
+      add: createCommand(MOUNT, MOUNT_FORM, { summary: "Mount a resource in a session" }),
+      update: updateCommand(MOUNT, MOUNT_FORM),
+      delete: deleteCommand(MOUNT, { summary: "Remove a resource from a session" }),
+    },
+  });
+}

@@ -1,0 +1,17 @@
+import { SKILLS } from "../../../lib/api/collections.ts";
+import { ID_COLUMN, type Resource, UPDATED_COLUMN } from "../../shared/resource.ts";
+
+export const SKILL: Resource = {
+  command: "agent skills",
+  collection: SKILLS,
+  sample: "invoices",
+  view: {
+    columns: [
+      ID_COLUMN,
+      { header: "Title", value: "display_title" },
+      { header: "Latest version", value: "latest_version", kind: "id" },
+      { header: "Source", value: "source" },
+      UPDATED_COLUMN,
+    ],
+  },
+};

@@ -1,0 +1,67 @@
+import { TRIGGER_SESSIONS, TRIGGERS } from "../../../lib/api/collections.ts";
+import type { AnyCommand } from "../../../lib/cli/parser.ts";
+import { type CommandFactory, group } from "../../../lib/cli/tree.ts";
+import { asArray, asText, at, type Json } from "../../../lib/json.ts";
+import { createCommand, updateCommand } from "../../shared/form.ts";
+import { listCommand, ownedListCommand } from "../../shared/list.ts";
+import { ID_COLUMN, NAME_COLUMN, type Resource } from "../../shared/resource.ts";
+import { deleteCommand, getCommand, itemCommand } from "../../shared/verbs.ts";
+import { agentFilter } from "../agent_filter.ts";
+import { SESSION } from "../sessions/resource.ts";
+import { TRIGGER_FORM } from "./form.ts";
+
+const TRIGGER: Resource = {
+  command: "agent triggers",
+  collection: TRIGGERS,
+  sample: "digest",
+  view: {
+    columns: [
+      ID_COLUMN,
+      NAME_COLUMN,
+      { header: "Status", value: "status", kind: "status" },
+      { header: "Source", value: describeSource },
+      { header: "Next", value: "next_fire_at", kind: "time" },
+      { header: "Last", value: "last_fired_at", kind: "time" },
+    ],
+  },
+};
+
+function describeSource(trigger: Json): string {
+  const field = (name: string): Json | undefined => at(trigger, `source.${name}`);
+  const topics = asArray(field("topics")).map(asText).join(", ");
+  return `${asText(field("type"))} ${
+    asText(field("schedule") || field("topic_pattern") || topics)
+  }`;
+}
+
+function switchCommand(verb: string, text: { summary: string; done: string }): CommandFactory {
+  return itemCommand(TRIGGER, { verb, method: "POST", suffix: `/${verb}`, ...text });
+}
+
+export default function triggers(): AnyCommand {
+  return group({
+    summary: "Manage triggers, which start sessions on a schedule or from a topic",
+    examples: ["ork agent triggers list", "ork agent triggers pause digest"],
+    subcommands: {
+      list: listCommand(TRIGGER, { filters: () => [agentFilter()] }),
+      get: getCommand(TRIGGER),
+      create: createCommand(TRIGGER, TRIGGER_FORM, {
+        details: "With --schedule and --payload it is a cron trigger, with a session per firing. " +
+          "With --connection it reads from Pulsar, or Kafka if --source-type says so, with a " +
+          "session per topic; that needs the hosted distribution.",
+      }),
+      update: updateCommand(TRIGGER, TRIGGER_FORM, {
+        details: "A change to the source needs --source-type. The agent and its version are fixed.",
+      }),
+      pause: switchCommand("pause", { summary: "Stop a trigger from firing", done: "Paused" }),
+      unpause: switchCommand("unpause", { summary: "Let a trigger fire again", done: "Unpaused" }),
+      delete: deleteCommand(TRIGGER),
+      sessions: ownedListCommand(TRIGGER, {
+        summary: "List the sessions that a trigger started",
+        examples: ["ork agent triggers sessions digest"],
+        collection: TRIGGER_SESSIONS,
+        view: SESSION.view,
+      }),
+    },
+  });
+}
