@@ -10,6 +10,8 @@ export interface ProcessOptions {
   stderr?: Sink;
   /** Ends the child with SIGTERM. The call then rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** Puts the child in a session of its own, so that it outlives ork and misses its Ctrl-C. */
+  detached?: boolean;
 }
 
 export interface ProcessResult {
@@ -30,7 +32,7 @@ export function processRunner(environment: () => Record<string, string>): RunPro
   return async (
     program,
     args,
-    { env, cwd, stdout = "capture", stderr = "capture", signal } = {},
+    { env, cwd, stdout = "capture", stderr = "capture", signal, detached = false } = {},
   ) => {
     signal?.throwIfAborted();
     const variables = Object.entries({ ...environment(), ...env })
@@ -45,8 +47,10 @@ export function processRunner(environment: () => Record<string, string>): RunPro
       stdout: stdout === "ignore" ? "null" : "piped",
       stderr: stderr === "ignore" ? "null" : "piped",
       signal: stop,
+      detached,
       ...(cwd && { cwd }),
     }).spawn();
+    if (detached) child.unref();
     try {
       const [out, err, { code }] = await Promise.all([
         stdout === "ignore" ? "" : drain(child.stdout, stdout, stop),
