@@ -12,7 +12,25 @@ export function frameToJson({ data, event, id, retry }: Frame): string {
   return members ? `{"data":${payload}${members}}` : payload;
 }
 
+const STRING = String.raw`"[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*)*"`;
+const SCALAR = String.raw`${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null`;
+
+/** The grammar of JSON without white space, nested at most `depth` levels. */
+function compactValue(depth: number): string {
+  if (depth === 0) return SCALAR;
+  const value = `(?:${compactValue(depth - 1)})`;
+  const array = String.raw`\[(?:${value}(?:,(?!\])|(?=\])))*\]`;
+  const object = String.raw`\{(?:${STRING}:${value}(?:,(?!\})|(?=\})))*\}`;
+  return `${SCALAR}|${array}|${object}`;
+}
+
+// Nearly every event matches, and matching takes a fraction of the time of building its value.
+const COMPACT_JSON = new RegExp(`^(?:${compactValue(4)})$`);
+// A match needs stack in proportion to the text.
+const LONGEST_MATCH = 65_536;
+
 function payloadJson(data: string): string {
+  if (data.length <= LONGEST_MATCH && COMPACT_JSON.test(data)) return data;
   try {
     JSON.parse(data);
   } catch {

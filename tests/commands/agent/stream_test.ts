@@ -44,12 +44,37 @@ Deno.test("a stream prints each frame as one exact, safe line of JSON", async ()
 Deno.test("any JSON payload, however it is spaced, comes out as its compact form", () => {
   fc.assert(
     fc.property(fc.jsonValue(), fc.constantFrom("", " ", "\t"), (value, indent) => {
-      const data = ` ${JSON.stringify(value, null, indent)}\n`;
+      const data = indent + JSON.stringify(value, null, indent) + indent;
       const frame = { data, id: undefined, event: undefined, retry: undefined };
       assert.equal(frameToJson(frame), JSON.stringify(value));
     }),
     { seed: 11, numRuns: 500 },
   );
+});
+
+Deno.test("a payload is embedded only if it is valid JSON", () => {
+  const piece = fc.constantFrom("", ...'{}[],:"\\-+.e01u\t\n'.split(""));
+  fc.assert(
+    fc.property(fc.json({ maxDepth: 2 }), fc.nat(), piece, fc.nat(1), (json, place, added, cut) => {
+      const at = place % (json.length + 1);
+      const data = json.slice(0, at) + added + json.slice(at + cut);
+      let expected = data;
+      try {
+        expected = JSON.parse(data);
+      } catch {
+        // It stays text.
+      }
+      const line = frameToJson({ data, id: undefined, event: undefined, retry: undefined });
+      assert.deepEqual(JSON.parse(line), expected);
+      assert.doesNotMatch(line, /\n/);
+    }),
+    { seed: 12, numRuns: 3000 },
+  );
+});
+
+Deno.test("a frame of several megabytes comes through whole", async () => {
+  const payload = JSON.stringify({ text: 'a"\n'.repeat(600_000) });
+  assert.ok((await replay(`data: ${payload}\n\n`)).stdout === `${payload}\n`);
 });
 
 Deno.test("the end of a deleted session's stream is no cause for a warning", async () => {

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import type { ApiClient, ApiRequest } from "../../../../lib/api/client.ts";
 import { HEALTH_PROBE } from "../../../../lib/api/discovery.ts";
 import { HttpError, NetworkError } from "../../../../lib/api/errors.ts";
@@ -79,7 +80,9 @@ function printer({ output }: Cli, { query }: OutputFlags): Print {
     return (frames) => output.jsonLines(frames.map((frame) => parseJson(frameToJson(frame))));
   }
   if (!output.forPeople) {
-    return (frames) => output.write(escapeUnsafe(`${frames.map(frameToJson).join("\n")}\n`));
+    // `Buffer` encodes text several times faster than the `TextEncoder` that `write` would use.
+    return (frames) =>
+      output.write(Buffer.from(escapeUnsafe(`${frames.map(frameToJson).join("\n")}\n`)));
   }
   const { dim, bold } = output.style;
   const line = ({ id = "", event, data = "" }: Frame): string => {
