@@ -1,18 +1,26 @@
 // Stream frames as JSON lines. A payload is never re-serialised, which is fast and keeps it exact.
+import { escapeUnsafe } from "../text.ts";
 import type { Frame } from "./sse.ts";
 
-/** The frame on one line: the bare payload, or an object when it has more than `data`. */
+/** The frame on one line that is safe to show: the bare payload, or an object when it has more than `data`. */
 export function frameToJson({ data, event, id, retry }: Frame): string {
   const payload = data === undefined ? undefined : payloadJson(data);
   let members = "";
-  if (event) members += `,"event":${JSON.stringify(event)}`;
-  if (id) members += `,"id":${JSON.stringify(id)}`;
+  if (event) members += `,"event":${labelJson(event)}`;
+  if (id) members += `,"id":${labelJson(id)}`;
   if (retry !== undefined) members += `,"retry":${retry}`;
   if (payload === undefined) return `{${members.slice(1)}}`;
   return members ? `{"data":${payload}${members}}` : payload;
 }
 
-const STRING = String.raw`"[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*)*"`;
+function labelJson(label: string): string {
+  return /^[\w.-]*$/.test(label) ? `"${label}"` : escapeUnsafe(JSON.stringify(label));
+}
+
+// What neither JSON nor `escapeUnsafe` escapes, so that a match needs no second pass.
+const PLAIN = String
+  .raw`[ !#-[\]-~\xa0-\u061b\u061d-\u200d\u2010-\u2027\u202f-\u2065\u206a-\uffff]*`;
+const STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN})*"`;
 const SCALAR = String.raw`${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null`;
 
 /** The grammar of JSON without white space, nested at most `depth` levels. */
@@ -34,9 +42,9 @@ function payloadJson(data: string): string {
   try {
     JSON.parse(data);
   } catch {
-    return JSON.stringify(data);
+    return escapeUnsafe(JSON.stringify(data));
   }
-  return withoutSpacing(data);
+  return escapeUnsafe(withoutSpacing(data));
 }
 
 const SPACE = 0x20;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { frameToJson } from "../../../lib/api/frame_json.ts";
+import { escapeUnsafe } from "../../../lib/text.ts";
 import { instantClock, ork, type OrkOptions, startOrk } from "../../support/cli.ts";
 import { serve } from "../../support/server.ts";
 
@@ -46,7 +47,7 @@ Deno.test("any JSON payload, however it is spaced, comes out as its compact form
     fc.property(fc.jsonValue(), fc.constantFrom("", " ", "\t"), (value, indent) => {
       const data = indent + JSON.stringify(value, null, indent) + indent;
       const frame = { data, id: undefined, event: undefined, retry: undefined };
-      assert.equal(frameToJson(frame), JSON.stringify(value));
+      assert.equal(frameToJson(frame), escapeUnsafe(JSON.stringify(value)));
     }),
     { seed: 11, numRuns: 500 },
   );
@@ -70,6 +71,17 @@ Deno.test("a payload is embedded only if it is valid JSON", () => {
     }),
     { seed: 12, numRuns: 3000 },
   );
+});
+
+Deno.test("every character is escaped in a stream as it is in other JSON", () => {
+  for (let code = 0; code <= 0xffff; code++) {
+    const text = String.fromCharCode(code);
+    const line = frameToJson({ data: JSON.stringify(text), event: text, id: text, retry: 1 });
+    assert.equal(
+      line,
+      escapeUnsafe(JSON.stringify({ data: text, event: text, id: text, retry: 1 })),
+    );
+  }
 });
 
 Deno.test("a frame of several megabytes comes through whole", async () => {

@@ -18,7 +18,7 @@ import { nonBlank, nonBlankItems, parseChoice } from "../../../../lib/cli/values
 import { Deadline } from "../../../../lib/clock.ts";
 import { OrkError } from "../../../../lib/errors.ts";
 import { asText, at, parseJson, tryParseJson } from "../../../../lib/json.ts";
-import { escapeUnsafe, safeLine, safeText, shorten } from "../../../../lib/text.ts";
+import { safeLine, safeText, shorten } from "../../../../lib/text.ts";
 import { example, parentIds, type Resource, resourceCommand } from "../../../shared/resource.ts";
 import { IN_THREAD } from "../resource.ts";
 import { summarizeEvent } from "./resource.ts";
@@ -81,8 +81,7 @@ function printer({ output }: Cli, { query }: OutputFlags): Print {
   }
   if (!output.forPeople) {
     // `Buffer` encodes text several times faster than the `TextEncoder` that `write` would use.
-    return (frames) =>
-      output.write(Buffer.from(escapeUnsafe(`${frames.map(frameToJson).join("\n")}\n`)));
+    return (frames) => output.write(Buffer.from(`${frames.map(frameToJson).join("\n")}\n`));
   }
   const { dim, bold } = output.style;
   const line = ({ id = "", event, data = "" }: Frame): string => {
