@@ -15,6 +15,8 @@ export interface Frame {
 /** Three missed heartbeats. */
 export const STREAM_SILENCE_MS = 45_000;
 const MAX_RETRY_MS = 2 ** 30;
+// The layout of every frame that the engine sends, which one match reads faster than the parser.
+const ENGINE_FRAME = /^id: (\d+)\nevent: ([\w.]+)\ndata: ([^\n]*)$/;
 
 /**
  * Connects to an event stream. The result yields the frames that each network chunk completes, so
@@ -90,6 +92,8 @@ function frameParser(): (block: string) => Frame | undefined {
     },
   });
   return (block) => {
+    const usual = ENGINE_FRAME.exec(block);
+    if (usual) return { id: usual[1], event: usual[2], retry: undefined, data: usual[3] };
     frame = retry = undefined;
     parser.feed(block + (block.endsWith("\n") ? "data:\n\n" : "\ndata:\n\n"));
     return frame;
