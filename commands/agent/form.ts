@@ -1,9 +1,11 @@
 import { AGENTS, type Collection, GUARDRAILS, SKILLS } from "../../lib/api/collections.ts";
 import { AGENT_REFERENCES } from "../../lib/api/references.ts";
+import { sourceName } from "../../lib/cli/input.ts";
 import { completedWith, integerOption, listOption, textOption } from "../../lib/cli/options.ts";
 import { parsePairs } from "../../lib/cli/pairs.ts";
 import { type CommandFactory, withOptions } from "../../lib/cli/tree.ts";
 import { atMostOneOf, nonBlank, nonBlankItems } from "../../lib/cli/values.ts";
+import { UsageError } from "../../lib/errors.ts";
 import { asArray, asObject, at, type JsonObject, unlessEmpty } from "../../lib/json.ts";
 import { createCommand, form, overlay, textField, updateCommand } from "../shared/form.ts";
 import { jsonListOption, jsonOption, textFileOption, textOrFile } from "../shared/long_values.ts";
@@ -66,6 +68,12 @@ const AGENT_FORM = form({
       text: flags.system,
       file: flags.systemFile,
     });
+    // An empty file is more often a failed step in a script than a wish to erase the prompt.
+    if (flags.systemFile !== undefined && !nonBlank(system)) {
+      throw new UsageError(`--system-file: ${sourceName(flags.systemFile)} is empty`, {
+        hints: mode === "update" ? ["--clear system removes the prompt."] : [],
+      });
+    }
     const multiagent = unlessEmpty({
       type: nonBlank(flags.multiagentType),
       agents: flags.multiagentAgent?.map(parseRosterEntry),

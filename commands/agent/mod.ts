@@ -19,6 +19,8 @@ export default function agent(): AnyCommand {
     subcommands: {
       "list": listCommand(AGENT),
       "get": getCommand(AGENT, {
+        details:
+          "The engine leaves an agent's guardrails out of this reply. `ork export` has them.",
         filters: () => [{
           option: integerOption("--version <n>", "Show an earlier version", { min: 1 }),
           parameter: "version",

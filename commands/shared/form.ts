@@ -117,10 +117,18 @@ function prepare<Flags extends Record<string, unknown>>(
       beta: wantsBeta(cli, resource),
       action: actionOn(resource, mode, reference),
     });
-    const reply = await withAdvice(sent, (error) => form.advice?.(error, { body, mode }));
+    const reply = await withAdvice(
+      sent,
+      (error) => copiedReplyAdvice(error, body) ?? form.advice?.(error, { body, mode }),
+    );
     await cli.output.print(reply, resource.view);
   }
   return { chain, submit };
+}
+
+function copiedReplyAdvice({ status }: HttpError, body: JsonObject): string | undefined {
+  if (status !== 400 || !body.id || !body.created_at) return undefined;
+  return "The body looks like a reply. Leave out what the server sets: id, type and the times.";
 }
 
 interface SharedFlags {

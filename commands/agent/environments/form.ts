@@ -14,7 +14,7 @@ import { buildConfig, PACKAGE_MANAGERS } from "./config.ts";
 
 export const ENVIRONMENT_FORM = form({
   options: (chain, mode) => {
-    const byDefault = (value: string): string => mode === "create" ? `, ${value} by default` : "";
+    const byDefault = (value: string): string => mode === "create" ? ` (default: ${value})` : "";
     return withOptions(
       chain
         .option("--name <name>", "Name of the environment")

@@ -79,6 +79,13 @@ sends("agent update agt_1 --mcp-server name=desk,url=u", [
   exchange("POST /v1/agents/agt_1", refusal(400)),
 ], { exit: 1, stderr_has: ["status 400", `'{"type":"mcp_toolset","mcp_server_name":"desk"}'`] });
 
+sends("agent update agt_1 -f -", [exchange("POST /v1/agents/agt_1", refusal(400))], {
+  stdin: '{"id":"agt_1","created_at":"then"}',
+  exit: 1,
+  stderr_has: ["looks like a reply"],
+});
+
+refuses("agent update helper --system-file -", "stdin is empty", { stdin: "\n" });
 refuses("agent update helper --model-json ''", "--model-json is not valid JSON");
 refuses("agent update helper --skill custom:", "--skill");
 refuses("agent update helper --skill pdf@", "--skill");

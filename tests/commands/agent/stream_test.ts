@@ -114,6 +114,13 @@ Deno.test("--query filters each line of a stream", async () => {
   assert.equal((await replay(MESSAGE.repeat(2), ["--query", "id"])).stdout, "9\n9\n");
 });
 
+Deno.test("an event nested too deeply to query is refused by name", async () => {
+  const deep = `data: ${"[".repeat(200)}${"]".repeat(200)}\n\n`;
+  const { code, stderr } = await replay(deep, ["--query", "id"]);
+  assert.equal(code, 1);
+  assert.equal(stderr, "Error: an event is nested deeper than the limit of 100 levels\n");
+});
+
 Deno.test("an event is printed while the stream is open, and --timeout ends it with 0", async () => {
   const body = new ReadableStream({
     start: (out) => out.enqueue(new TextEncoder().encode(MESSAGE)),

@@ -17,7 +17,7 @@ import { type CommandFactory, withOptions } from "../../../../lib/cli/tree.ts";
 import { nonBlank, nonBlankItems, parseChoice } from "../../../../lib/cli/values.ts";
 import { Deadline } from "../../../../lib/clock.ts";
 import { OrkError } from "../../../../lib/errors.ts";
-import { asText, at, parseJson, tryParseJson } from "../../../../lib/json.ts";
+import { asText, at, NestingError, parseJson, tryParseJson } from "../../../../lib/json.ts";
 import { safeLine, safeText, shorten } from "../../../../lib/text.ts";
 import { example, parentIds, type Resource, resourceCommand } from "../../../shared/resource.ts";
 import { IN_THREAD } from "../resource.ts";
@@ -125,6 +125,7 @@ async function follow(
     }
   } catch (error) {
     if (error === expiry && (answered || await isMerelyQuiet(api, timeoutMs))) return;
+    if (error instanceof NestingError) throw new OrkError(`an event is ${error.message}`);
     if (error instanceof NetworkError && cursor) {
       throw new OrkError(error.message, { hints: [`The stream broke${resume()}`], cause: error });
     }
