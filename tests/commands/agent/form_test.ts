@@ -94,7 +94,7 @@ refuses("agent update helper --multiagent-agent @2", "--multiagent-agent");
 refuses("agent update helper --mcp-server desk", "expected key=value");
 refuses("agent update helper --system a --system-file b", "cannot be used together");
 refuses("agent update helper --system-file absent.md", "absent.md");
-refuses("agent update helper --system-file - --tool-json @-", "named twice");
+refuses("agent update helper --system-file - --tool-json @-", "named twice", { stdin: "a" });
 refuses("agent update helper --clear name", "expected description, system");
 refuses("agent update helper --clear system --system a", "--clear system cannot be used");
 refuses("agent update helper --version 0", "--version");
