@@ -4,8 +4,8 @@ import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
 import { describeLimit, MIB } from "../limits.ts";
 
 export const MANIFEST = "SKILL.md";
-const MAX_FILES = 128;
-const MAX_BYTES = 30 * MIB;
+export const MAX_FILES = 128;
+export const MAX_BYTES = 30 * MIB;
 
 // What version control, file managers and Python leave behind.
 const LITTER = /^(\.(git|hg|svn|DS_Store|_.*)|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)$/;
@@ -83,4 +83,9 @@ export function pathWithin(root: string, path: string): string | undefined {
   const below = relative(root, path);
   const parts = below.split(sep);
   return parts[0] === ".." || isAbsolute(below) ? undefined : parts.join("/");
+}
+
+/** Whether `listSkillFiles` leaves out the file with this `/`-separated name. */
+export function isLeftOut(name: string): boolean {
+  return name.split("/").some((part) => part.startsWith(".") || LITTER.test(part));
 }
