@@ -1,6 +1,7 @@
 import { secretsIn } from "../../../../lib/api/credentials.ts";
 import type { JsonObject } from "../../../../lib/json.ts";
 import { form, textField } from "../../../shared/form.ts";
+import { jsonOption } from "../../../shared/long_values.ts";
 import { example } from "../../../shared/resource.ts";
 import { CREDENTIAL } from "./resource.ts";
 
@@ -8,7 +9,7 @@ export const CREDENTIAL_FORM = form({
   options: (chain) =>
     chain
       .option("--display-name <name>", "Name of the credential")
-      .option("--auth-json <json>", "The auth object as JSON, @file, or @- for stdin"),
+      .addOption(jsonOption("--auth-json <json>", "The auth object")),
   async fields(flags, { cli, mode, file }): Promise<JsonObject> {
     const auth = flags.authJson === undefined
       ? undefined

@@ -1,10 +1,11 @@
 import { VALIDATE_SUFFIX } from "../../../../lib/api/credentials.ts";
 import type { AnyCommand } from "../../../../lib/cli/parser.ts";
 import { group } from "../../../../lib/cli/tree.ts";
-import { createCommand, updateCommand } from "../../../shared/form.ts";
+import { updateCommand } from "../../../shared/form.ts";
 import { listCommand } from "../../../shared/list.ts";
 import { example } from "../../../shared/resource.ts";
 import { archiveCommand, deleteCommand, getCommand, itemCommand } from "../../../shared/verbs.ts";
+import create from "./create.ts";
 import { CREDENTIAL_FORM } from "./form.ts";
 import { CREDENTIAL } from "./resource.ts";
 
@@ -15,11 +16,7 @@ export default function credentials(): AnyCommand {
     subcommands: {
       list: listCommand(CREDENTIAL),
       get: getCommand(CREDENTIAL),
-      create: createCommand(CREDENTIAL, {
-        ...CREDENTIAL_FORM,
-        required: { auth: "--auth-json or --mcp-server-url" },
-        examples: { create: CREDENTIAL_FORM.examples.create.slice(1), update: [] },
-      }),
+      create,
       update: updateCommand(CREDENTIAL, CREDENTIAL_FORM),
       validate: itemCommand(CREDENTIAL, {
         verb: "validate",

@@ -1,0 +1,111 @@
+// `credentials create --mcp-server-url`. A login is the user's effort, so whatever could make the
+// engine refuse the result is checked first.
+import { checkVaultAccepts, CREDENTIAL_LIMITS } from "../../../../lib/api/credentials.ts";
+import { hasStatus } from "../../../../lib/api/errors.ts";
+import { oauthAuth, storeOAuthCredential } from "../../../../lib/api/oauth_credential.ts";
+import type { Cli } from "../../../../lib/cli/cli.ts";
+import { nonBlank } from "../../../../lib/cli/values.ts";
+import { quote, UsageError } from "../../../../lib/errors.ts";
+import { asObject, isObject, type Json, type JsonObject } from "../../../../lib/json.ts";
+import { authorize } from "../../../../lib/oauth/mod.ts";
+import { parseScopes } from "../../../../lib/oauth/scopes.ts";
+import {
+  CLIENT_NAME,
+  DEFAULT_REQUEST_MS,
+  DEFAULT_WAIT_MS,
+  parseCallbackPort,
+  parseUrl,
+  type Settings,
+} from "../../../../lib/oauth/settings.ts";
+import { parentIds } from "../../../shared/resource.ts";
+import { VAULT } from "../resource.ts";
+import { CREDENTIAL } from "./resource.ts";
+
+export interface OAuthFlags {
+  mcpServerUrl?: string;
+  oauthIssuer?: string;
+  oauthAllowIssuerMismatch?: boolean;
+  oauthClientId?: string;
+  oauthScope?: string[];
+  oauthTimeout?: number;
+  callbackAddress?: string;
+  noBrowser?: boolean;
+  noRefresh?: boolean;
+  allowHttp?: boolean;
+}
+
+export async function createWithOAuth(
+  cli: Cli,
+  { flags, body }: { flags: OAuthFlags; body: JsonObject },
+): Promise<void> {
+  const settings = settingsOf(flags);
+  const { serverUrl } = settings;
+  checkBody(body);
+  const [vaultId = ""] = await parentIds(cli, CREDENTIAL, flags);
+  const api = await cli.api();
+  try {
+    await checkVaultAccepts(api, { vaultId, serverUrl });
+  } catch (error) {
+    // A registry credential may be allowed to add to a vault that it cannot read.
+    if (!hasStatus(error, 403)) throw error;
+    await cli.messages.warn(`cannot check vault ${quote(vaultId)} before the login: status 403`);
+  }
+
+  const auth = oauthAuth(serverUrl, await authorize(cli, settings));
+  const credential = await storeOAuthCredential(api, {
+    vaultId,
+    body: { ...body, auth },
+    clock: cli.context.clock,
+    signal: cli.signal,
+  });
+  // With `auth` redacted, the columns that are left are those of a vault.
+  await cli.output.print(credential, VAULT.view);
+}
+
+function settingsOf(flags: OAuthFlags): Settings {
+  const { mcpServerUrl = "", allowHttp = false } = flags;
+  const issuer = nonBlank(flags.oauthIssuer);
+  return {
+    serverUrl: parseUrl("--mcp-server-url", mcpServerUrl, { allowHttp }),
+    issuer: issuer && parseUrl("--oauth-issuer", issuer, { allowHttp, identifier: true }),
+    allowIssuerMismatch: flags.oauthAllowIssuerMismatch,
+    clientId: nonBlank(flags.oauthClientId),
+    clientName: CLIENT_NAME,
+    scopes: parseScopes("--oauth-scope", flags.oauthScope),
+    callbackPort: parseCallbackPort(nonBlank(flags.callbackAddress)),
+    openBrowser: !flags.noBrowser,
+    refresh: !flags.noRefresh,
+    allowHttp,
+    timeout: { ms: flags.oauthTimeout || DEFAULT_WAIT_MS, flag: "--oauth-timeout", covers: "flow" },
+    requestTimeoutMs: DEFAULT_REQUEST_MS,
+  };
+}
+
+function checkBody({ display_name: name, metadata, ...others }: JsonObject): void {
+  const limits = CREDENTIAL_LIMITS;
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined) {
+    throw new UsageError(`--file has ${quote(unknown)}, which is not a field of a credential`);
+  }
+  if (name !== undefined && name !== null) {
+    checkLength("--display-name", name, 1, limits.displayName);
+  }
+  if (!isObject(metadata ?? {})) throw new UsageError("the metadata in --file must be an object");
+  const pairs = Object.entries(asObject(metadata));
+  if (pairs.length > limits.metadataPairs) {
+    throw new UsageError(
+      `--metadata has ${pairs.length} keys; the limit is ${limits.metadataPairs}`,
+    );
+  }
+  for (const [key, value] of pairs) {
+    checkLength(`--metadata key ${quote(key)}`, key, 1, limits.metadataKey);
+    checkLength(`the value of --metadata ${quote(key)}`, value, 0, limits.metadataValue);
+  }
+}
+
+function checkLength(name: string, value: Json | undefined, min: number, max: number): void {
+  if (typeof value !== "string") throw new UsageError(`${name} must be a string`);
+  if (value.length < min || value.length > max) {
+    throw new UsageError(`${name} must be ${min} to ${max} UTF-16 units long, not ${value.length}`);
+  }
+}

@@ -1,0 +1,111 @@
+// The authorization server metadata of RFC 8414, or its OpenID Connect twin.
+import { OrkError } from "../errors.ts";
+import { listWords } from "../text.ts";
+import { Fields } from "./fields.ts";
+import type { Flow } from "./flow.ts";
+import { fetchFirst } from "./http.ts";
+import { pinIssuer } from "./issuer.ts";
+import type { Settings } from "./settings.ts";
+import { checkUrl, originAndPath, parseQuery } from "./urls.ts";
+
+/** In order of preference. */
+export const AUTH_METHODS = ["none", "client_secret_post", "client_secret_basic"] as const;
+export type AuthMethod = typeof AUTH_METHODS[number];
+
+export interface AuthorizationServer {
+  issuer: string;
+  /** Whether it promises `iss` in the callback. */
+  sendsIssuer: boolean;
+  authorizationEndpoint: string;
+  tokenEndpoint: string;
+  /** The user's own client, or else where and how to register one. */
+  client: { id: string } | { endpoint: string; method: AuthMethod };
+  scopes: string[];
+}
+
+const STAGE = "authorization server metadata";
+
+// In the endpoint's own query these would override ours, or put a secret in the browser's history.
+const RESERVED_PARAMETERS = [
+  "access_token",
+  "access_type",
+  "client_id",
+  "client_secret",
+  "code",
+  "code_challenge",
+  "code_challenge_method",
+  "code_verifier",
+  "id_token",
+  "redirect_uri",
+  "refresh_token",
+  "resource",
+  "response_type",
+  "scope",
+  "state",
+];
+
+export async function discoverServer(flow: Flow, chosen: string): Promise<AuthorizationServer> {
+  const { settings } = flow;
+  const fields = await fetchMetadata(flow, chosen);
+  const issuer = await pinIssuer(fields, { chosen, settings });
+  if (!fields.list("code_challenge_methods_supported")?.includes("S256")) {
+    throw fields.invalid("code_challenge_methods_supported", "lacks S256, which PKCE needs");
+  }
+  const method = chooseMethod(fields, settings);
+
+  function endpoint(field: string, hints: readonly string[] = []): string {
+    const url = fields.text(field, hints);
+    checkUrl(fields.name(field), url, settings);
+    if (!parseQuery(new URL(url).search)) throw fields.invalid(field, "has a malformed query");
+    return url;
+  }
+  const authorizationEndpoint = endpoint("authorization_endpoint");
+  const { searchParams } = new URL(authorizationEndpoint);
+  const reserved = RESERVED_PARAMETERS.find((name) => searchParams.has(name));
+  if (reserved) {
+    throw fields.invalid("authorization_endpoint", `sets the reserved parameter ${reserved}`);
+  }
+  const sendsIssuer = fields.get("authorization_response_iss_parameter_supported");
+  if (sendsIssuer !== undefined && typeof sendsIssuer !== "boolean") {
+    throw fields.invalid("authorization_response_iss_parameter_supported", "must be a boolean");
+  }
+  const withoutRegistration = settings.legacy
+    ? []
+    : ["Register a public client with the provider, and pass its id as --oauth-client-id."];
+  return {
+    issuer,
+    sendsIssuer: sendsIssuer === true,
+    authorizationEndpoint,
+    tokenEndpoint: endpoint("token_endpoint"),
+    client: settings.clientId === undefined
+      ? { endpoint: endpoint("registration_endpoint", withoutRegistration), method }
+      : { id: settings.clientId },
+    scopes: fields.list("scopes_supported") ?? [],
+  };
+}
+
+async function fetchMetadata(flow: Flow, issuer: string): Promise<Fields> {
+  const { origin, path } = originAndPath(issuer);
+  const names = ["oauth-authorization-server", "openid-configuration"];
+  const urls = [
+    ...names.map((name) => `${origin}/.well-known/${name}${path}`),
+    ...names.map((name) => `${origin}${path}/.well-known/${name}`),
+  ];
+  const document = await fetchFirst(flow, { stage: STAGE, urls });
+  if (document) return new Fields(STAGE, document);
+  throw new OrkError(`${issuer} publishes no ${STAGE}`, {
+    hints: ["Check the MCP server's URL. A server that takes a fixed token needs --auth-json."],
+  });
+}
+
+function chooseMethod(fields: Fields, { clientId, legacy }: Settings): AuthMethod {
+  const field = "token_endpoint_auth_methods_supported";
+  const offered = fields.list(field) ?? ["client_secret_basic"];
+  if (legacy) return "none";
+  if (clientId !== undefined && !offered.includes("none")) {
+    throw fields.invalid(field, 'lacks "none", which --oauth-client-id needs');
+  }
+  const method = AUTH_METHODS.find((candidate) => offered.includes(candidate));
+  if (!method) throw fields.invalid(field, `must hold ${listWords(AUTH_METHODS, "or")}`);
+  return method;
+}
