@@ -1,6 +1,23 @@
+import type { Cli } from "../lib/cli/cli.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { command } from "../lib/cli/tree.ts";
+import { manifestsOption } from "./apply.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Manage resources", subcommands: {} });
+export default function diff(cli: Cli): AnyCommand {
+  return command({
+    summary: "Show what apply would change",
+    section: "Manage resources",
+    details: "Compares manifests with the server, field by field, and writes nothing. " +
+      "Exits with 0 if nothing would change, and with 6 if something would.",
+    examples: [
+      "ork diff -f agents/",
+      "ork diff -f helper.yaml -f nightly.yaml",
+      "ork diff -f agents/ --query summary",
+    ],
+    prints: ["text", "json", "yaml"],
+  })
+    .addOption(manifestsOption())
+    .action(async ({ file }) => {
+      await (await import("../lib/apply/run_plan.ts")).diff(cli, file);
+    });
 }

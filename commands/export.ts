@@ -1,6 +1,33 @@
-import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import type { Cli } from "../lib/cli/cli.ts";
+import { completedWith, textOption } from "../lib/cli/options.ts";
+import { type AnyCommand, Argument } from "../lib/cli/parser.ts";
+import { command } from "../lib/cli/tree.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Manage resources", subcommands: {} });
+const KINDS = ["agent", "environment", "guardrail", "memory-store", "skill", "trigger", "vault"];
+
+export default function exportCommand(cli: Cli): AnyCommand {
+  return command({
+    summary: "Print resources as manifests",
+    section: "Manage resources",
+    details: "Manifests have names for ids, and no server fields, defaults or secrets. " +
+      "Archived resources are left out. If a resource cannot be a manifest, as when two share a " +
+      "name, the rest is exported and the exit code is 1.",
+    examples: [
+      "ork export agent helper",
+      "ork export triggers --json",
+      "ork export --output-dir agents/",
+    ],
+    prints: ["text", "json", "yaml"],
+  })
+    .addArgument(completedWith(new Argument("[kind]", "Only resources of this kind"), KINDS))
+    .addArgument(new Argument("[name]", "Only the resource with this name or id"))
+    .addOption(completedWith(
+      textOption("--output-dir <dir>", "Write a file for each resource, with prompts and skills"),
+      "files",
+    ))
+    .action(async (kind, name, flags) => {
+      const { exportManifests } = await import("../lib/apply/run_export.ts");
+      const { outputDir } = flags;
+      await exportManifests(cli, { kind, name, outputDir, filtered: "query" in flags });
+    });
 }

@@ -1,0 +1,134 @@
+// Turns what the server holds into manifests.
+import { OrkError, quote, UsageError } from "../errors.ts";
+import type { Json, JsonObject } from "../json.ts";
+import { didYouMean, nearMatches } from "../near_matches.ts";
+import { listWords } from "../text.ts";
+import { type Kind, type Reference, referencesIn, withReferences } from "./kinds/kind.ts";
+import { ALL_KINDS, KINDS } from "./kinds/mod.ts";
+import { titleOf } from "./manifests.ts";
+import { describeFinding } from "./problems.ts";
+import { validate } from "./validate.ts";
+import { fieldsOf, idOf, isInUse, isManaged, nameOf, type Workspace } from "./workspace.ts";
+
+export interface Exported {
+  kind: Kind;
+  name: string;
+  row: Json;
+  manifest: JsonObject;
+}
+
+export interface Export {
+  resources: Exported[];
+  /** What would keep a manifest from working in another workspace. */
+  warnings: string[];
+  /** One line for each resource that no manifest can describe. */
+  omissions: string[];
+}
+
+/** Takes `MemoryStore`, `memory-store` and `memory_stores` alike. */
+export function parseKind(word: string): Kind {
+  const wanted = word.toLowerCase().replace(/[-_ ]|s$/g, "");
+  const kind = ALL_KINDS.find(({ name }) => name.toLowerCase() === wanted);
+  if (kind) return kind;
+  const names = Object.keys(KINDS).sort();
+  throw new UsageError(`${quote(word)} is not a kind; use ${listWords(names, "or")}`, {
+    hints: didYouMean(nearMatches(word, names)),
+  });
+}
+
+/** Everything, one kind, or one resource by its name or id, in an order that never varies. */
+export async function exportResources(
+  workspace: Workspace,
+  { kind: only, name }: { kind: Kind | undefined; name: string | undefined },
+): Promise<Export> {
+  const kinds = only ? [only] : ALL_KINDS;
+  await workspace.load(kinds);
+  const missing = only && workspace.missing(only.name);
+  if (missing) throw missing;
+  const result: Export = { resources: [], warnings: [], omissions: [] };
+  for (const kind of kinds) {
+    const rows = name === undefined ? workspace.managed(kind) : [pick(workspace, { kind, name })];
+    const keyOf = (row: Json): string => `${nameOf(kind, row)}\0${idOf(row)}`;
+    for (const row of rows.sort((a, b) => keyOf(a) < keyOf(b) ? -1 : 1)) {
+      const resource = { kind, row, name: nameOf(kind, row) };
+      const manifest = manifestOf(workspace, resource);
+      const obstacle = obstacleTo(
+        { ...resource, manifest },
+        name === undefined ? workspace : undefined,
+      );
+      if (obstacle) {
+        result.omissions.push(`${titleOf(resource)} (${idOf(row)}): ${obstacle}`);
+        continue;
+      }
+      result.resources.push({ ...resource, manifest });
+      for (const reference of referencesIn(kind, manifest)) {
+        const caveat = caveatOn(reference, workspace);
+        const finding = caveat && describeFinding({ path: reference.path, message: caveat });
+        if (finding) result.warnings.push(`${titleOf(resource)}: ${finding}`);
+      }
+    }
+  }
+  return result;
+}
+
+function pick(workspace: Workspace, { kind, name }: { kind: Kind; name: string }): Json {
+  const { noun, plural } = kind.collection;
+  const byId = workspace.row(kind.name, name);
+  const matches = byId ? [byId] : workspace.namesakes(kind.name, name);
+  const [row, ...others] = matches.filter((row) => isManaged(kind, row));
+  if (row && others.length === 0) return row;
+  if (row) {
+    const ids = [row, ...others].map(idOf);
+    throw new UsageError(`${ids.length} ${plural} are named ${quote(name)}: ${ids.join(", ")}`, {
+      hints: ["Use the id of the one you mean."],
+    });
+  }
+  if (matches.length > 0) {
+    const state = matches.some(isInUse) ? "does not belong to this workspace" : "is archived";
+    throw new OrkError(`the ${noun} ${quote(name)} ${state}, so no manifest can describe it`);
+  }
+  const names = workspace.managed(kind).map((row) => nameOf(kind, row));
+  throw new OrkError(`no ${noun} has the name or id ${quote(name)}`, {
+    kind: "not-found",
+    hints: didYouMean(nearMatches(name, names).map(quote)),
+  });
+}
+
+function manifestOf(
+  workspace: Workspace,
+  { kind, name, row }: Omit<Exported, "manifest">,
+): JsonObject {
+  const catalog = workspace.catalog(kind);
+  const fields = withReferences(kind, fieldsOf(kind, row), ({ kind, target, version }) => ({
+    target: workspace.label(kind, target),
+    version: version === workspace.find(kind, target)?.version ? undefined : version,
+  }));
+  const current = kind.normalise(fields, catalog);
+  const brief = Object.entries(kind.abridge?.(current, catalog) ?? current)
+    .filter(([, value]) => value !== undefined);
+  return { kind: kind.name, [kind.collection.naming.field]: name, ...Object.fromEntries(brief) };
+}
+
+/** Why apply would refuse the manifest. Namesakes count only when `among` is exported whole. */
+function obstacleTo(
+  { kind, name, manifest }: Exported,
+  among: Workspace | undefined,
+): string | undefined {
+  const { kind: _, ...fields } = manifest;
+  const findings = validate(kind, fields);
+  if (findings.length > 0) return findings.map(describeFinding).join("; ");
+  const count = among?.holders(kind.name, name).length ?? 1;
+  return count > 1 ? `${count} ${kind.collection.plural} have this name` : undefined;
+}
+
+function caveatOn({ kind, target, version }: Reference, workspace: Workspace): string | undefined {
+  const { noun } = KINDS[kind].collection;
+  const row = workspace.row(kind, target);
+  if (!workspace.find(kind, target)) return `keeps the id ${target}, as that ${noun} is gone`;
+  if (row) {
+    const reason = isInUse(row) ? "has no name of its own" : "is archived";
+    return `keeps the id ${target}, as that ${noun} ${reason}`;
+  }
+  if (version === undefined) return undefined;
+  return `stays on version ${version} of ${quote(target)}, which another workspace may not have`;
+}

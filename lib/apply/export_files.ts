@@ -1,0 +1,132 @@
+// Writes an export as a tree that `apply -f` reads back: KIND/NAME.yaml, with its files beside it.
+import { dirname, join } from "node:path";
+import pLimit from "p-limit";
+import type { ApiClient } from "../api/client.ts";
+import { OrkError, quote, reasonOf } from "../errors.ts";
+import { writeFileAtomically } from "../files.ts";
+import { asText, type JsonObject } from "../json.ts";
+import { listSkillFiles } from "../skills/directory.ts";
+import { formatYaml } from "../yaml.ts";
+import type { Export, Exported } from "./export.ts";
+import { KINDS } from "./kinds/mod.ts";
+import { titleOf } from "./manifests.ts";
+import { type DownloadedFile, downloadSkill } from "./skill_download.ts";
+import { CONCURRENT_READS, idOf } from "./workspace.ts";
+
+const LONGEST_STEM = 60;
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
+interface Target {
+  api: ApiClient;
+  /** An absolute path. */
+  directory: string;
+}
+
+/** Resolves to the manifests' paths below the directory. Adds to the warnings and omissions. */
+export async function writeExport(result: Export, target: Target): Promise<string[]> {
+  const limit = pLimit(CONCURRENT_READS);
+  await makeDirectory(target.directory);
+  const written = await limit.map(result.resources, async (resource) => {
+    const stem = await stemOf(resource.name);
+    const folder = resource.kind.collection.plural.replaceAll(" ", "-");
+    const base = join(target.directory, folder, stem);
+    const manifest = resource.kind === KINDS.Skill
+      ? await writeSkill(resource, { api: target.api, base, stem, result })
+      : await writePrompt(resource.manifest, { base, stem });
+    if (!manifest) return [];
+    await writeFile(`${base}.yaml`, formatYaml(manifest));
+    return [join(folder, `${stem}.yaml`)];
+  }).finally(() => limit.clearQueue());
+  return written.flat();
+}
+
+/**
+ * A file name that is safe on every system. A name that had to be changed gets a digest after a
+ * dot, which no unchanged name has. So no two names share a file, even in separate exports.
+ */
+async function stemOf(name: string): Promise<string> {
+  const plain = name.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "")
+    .replace(/[^a-z0-9_-]+/g, "-").slice(0, LONGEST_STEM).replace(/^-+|-+$/g, "");
+  const isReserved = WINDOWS_DEVICE.test(plain) || ["", "skill", "node_modules"].includes(plain);
+  if (plain === name && !isReserved) return name;
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(name));
+  const hex = new DataView(digest).getUint32(0).toString(16).padStart(8, "0");
+  return `${isReserved ? `_${plain}` : plain}.${hex}`;
+}
+
+/** A prompt of several lines gets a file, unless reading that file back would alter it. */
+async function writePrompt(
+  manifest: JsonObject,
+  { base, stem }: { base: string; stem: string },
+): Promise<JsonObject> {
+  const system = asText(manifest.system);
+  const survives = system.isWellFormed() && !/^\ufeff|\r|\0/.test(system);
+  if (!system.trim().includes("\n") || !survives) return manifest;
+  await writeFile(`${base}.md`, system);
+  return Object.fromEntries(
+    Object.entries(manifest)
+      .map(([key, value]) => key === "system" ? ["system_file", `${stem}.md`] : [key, value]),
+  );
+}
+
+async function writeSkill(
+  resource: Exported,
+  { api, base, stem, result }: { api: ApiClient; base: string; stem: string; result: Export },
+): Promise<JsonObject | undefined> {
+  const title = titleOf(resource);
+  const { files, leftOut } = await downloadSkill(api, resource.row);
+  const obstacle = files.length === 0 ? "it has no files" : clashAmong(files);
+  if (obstacle) return void result.omissions.push(`${title} (${idOf(resource.row)}): ${obstacle}`);
+  for (const { name, bytes, executable } of files) {
+    await writeFile(join(base, name), bytes, { mode: executable ? 0o755 : 0o644 });
+  }
+  if (leftOut.length > 0) {
+    result.warnings.push(`${title}: hidden files are left out: ${leftOut.join(", ")}`);
+  }
+  const names = new Set(files.map(({ name }) => name.normalize()));
+  const strays = (await listSkillFiles(base)).files.map(({ name }) => name)
+    .filter((name) => !names.has(name.normalize()));
+  if (strays.length > 0) {
+    result.warnings.push(
+      `${title}: its folder also holds ${strays.join(", ")}, which apply would add to the skill`,
+    );
+  }
+  return { ...resource.manifest, path: stem };
+}
+
+/** Why the files cannot all be written, if two would be one where case does not count. */
+function clashAmong(files: readonly DownloadedFile[]): string | undefined {
+  const taken = new Map<string, string>();
+  for (const { name } of files) {
+    const parts = name.split("/");
+    if (Deno.build.os === "windows" && parts.some(isUnfitForWindows)) {
+      return `Windows cannot hold a file named ${quote(name)}`;
+    }
+    for (let depth = 1; depth <= parts.length; depth++) {
+      const path = parts.slice(0, depth).join("/");
+      const spelling = depth < parts.length ? `${path}/` : path;
+      const key = path.normalize().toLowerCase();
+      const other = taken.get(key) ?? spelling;
+      if (other !== spelling) return `its paths ${quote(other)} and ${quote(spelling)} would clash`;
+      taken.set(key, spelling);
+    }
+  }
+  return undefined;
+}
+
+function isUnfitForWindows(part: string): boolean {
+  return WINDOWS_DEVICE.test(part) || /[<>:"|?*]|[. ]$/.test(part);
+}
+
+async function writeFile(
+  ...[path, ...rest]: Parameters<typeof writeFileAtomically>
+): Promise<void> {
+  await makeDirectory(dirname(path));
+  await writeFileAtomically(path, ...rest);
+}
+
+async function makeDirectory(path: string): Promise<void> {
+  await Deno.mkdir(path, { recursive: true }).catch((cause: unknown) => {
+    throw new OrkError(`cannot make the directory ${quote(path)}: ${reasonOf(cause)}`, { cause });
+  });
+}

@@ -1,0 +1,112 @@
+import * as z from "zod";
+import type { ApiRequest } from "../../api/client.ts";
+import { GUARDRAIL_TYPES, GUARDRAILS } from "../../api/collections.ts";
+import { listAll } from "../../api/paging.ts";
+import { quote } from "../../errors.ts";
+import { asObject, asText, at, type Json, type JsonObject } from "../../json.ts";
+import { isSame } from "../changes.ts";
+import { withNearMatches } from "../problems.ts";
+import { compact, distinct, metadataPatch, postChanged, unless } from "./fields.ts";
+import type { Catalog, Finding, Kind } from "./kind.ts";
+import { filledText, identity, METADATA, object, optional } from "./schemas.ts";
+
+const RULE = z.discriminatedUnion("kind", [
+  object({
+    kind: z.literal("builtin"),
+    builtin: filledText().describe("One of the server's guardrail types."),
+    params: optional(z.record(z.string(), z.unknown()), "The type's parameters."),
+  }),
+  object({
+    kind: z.literal("expression"),
+    expression: filledText().describe("A condition that has to hold."),
+    on_false: z.enum(["ask", "deny"]).describe("What happens when it does not."),
+    reason: optional(z.string(), "Given with the verdict."),
+  }),
+]);
+
+export const GUARDRAIL: Kind = {
+  name: "Guardrail",
+  collection: GUARDRAILS,
+  schema: object({
+    name: identity(200),
+    description: optional(z.string(), "What the guardrail is for."),
+    enabled: optional(z.boolean(), "True by default."),
+    scope: optional(
+      z.enum(["workspace", "explicit"]),
+      "The whole workspace, which is the default, or only the agents that name it.",
+    ),
+    phases: optional(z.array(filledText()).min(1), "When it applies. A builtin has its own list."),
+    rule: RULE.describe("What is checked."),
+    metadata: METADATA,
+  }),
+  check: ({ rule, phases }) =>
+    at(rule, "kind") === "expression" && !phases
+      ? [{ path: ["phases"], message: "is required when the rule is an expression" }]
+      : [],
+  checkAgainst: checkBuiltin,
+  loadCatalog: (api) =>
+    listAll(api, { path: GUARDRAIL_TYPES.path(), action: `list ${GUARDRAIL_TYPES.plural}` }),
+  isForeign: (row) => at(row, "scope") === "organization",
+  normalise({ description, enabled, scope, phases, rule, metadata }, catalog): JsonObject {
+    const type = builtinOf(rule, catalog);
+    return compact({
+      description,
+      enabled: unless(true, enabled),
+      scope: unless("workspace", scope),
+      phases: isSameSet(phases, at(type, "phases")) ? undefined : phases,
+      rule: normalRule(asObject(rule), type),
+      metadata,
+    });
+  },
+  settle: (desired, { current }) =>
+    isSameSet(desired.phases, current.phases) ? { ...desired, phases: current.phases } : desired,
+  bodyOf: (fields) => ({ ...fields, rule: compact(asObject(fields.rule)) }),
+  update(path, update): ApiRequest[] {
+    const { body, catalog } = update;
+    // The server keeps the old rule's phases unless it is given the new one's.
+    const changed = (key: string): boolean =>
+      update.changed(key) || (key === "phases" && update.changed("rule"));
+    return postChanged(path, { ...update, changed }, {
+      description: body.description ?? "",
+      enabled: body.enabled ?? true,
+      scope: body.scope ?? "workspace",
+      phases: body.phases ?? at(builtinOf(body.rule, catalog), "phases"),
+      rule: body.rule,
+      metadata: metadataPatch(update),
+    });
+  },
+};
+
+function builtinOf(rule: Json | undefined, catalog: Catalog): Json | undefined {
+  const name = at(rule, "builtin");
+  return name ? catalog.find((type) => at(type, "name") === name) : undefined;
+}
+
+function checkBuiltin({ rule }: JsonObject, catalog: Catalog): Finding[] {
+  const name = asText(at(rule, "builtin"));
+  if (!name || catalog.length === 0 || builtinOf(rule, catalog)) return [];
+  const message = withNearMatches(`the server has no guardrail type ${quote(name)}`, {
+    typed: name,
+    known: catalog.map((type) => asText(at(type, "name"))),
+  });
+  return [{ path: ["rule", "builtin"], message }];
+}
+
+function normalRule(rule: JsonObject, type: Json | undefined): JsonObject {
+  const { kind, builtin, expression, on_false, reason } = rule;
+  const described = asObject(at(type, "paramsSchema.properties"));
+  const params = Object.entries(asObject(rule.params))
+    .filter(([name, value]) => !isSame(value, at(described[name], "default")));
+  return compact({
+    kind,
+    builtin,
+    params: Object.fromEntries(params),
+    expression,
+    on_false,
+    reason,
+  });
+}
+
+function isSameSet(left: Json | undefined, right: Json | undefined): boolean {
+  return isSame(distinct(left).sort(), distinct(right).sort());
+}

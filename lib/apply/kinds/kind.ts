@@ -1,0 +1,121 @@
+import type { ZodObject } from "zod";
+import type { ApiClient, ApiRequest } from "../../api/client.ts";
+import type { NamedCollection } from "../../api/collections.ts";
+import type { Input } from "../../cli/input.ts";
+import type { Json, JsonObject } from "../../json.ts";
+
+export type KindName =
+  | "Agent"
+  | "Environment"
+  | "Guardrail"
+  | "MemoryStore"
+  | "Skill"
+  | "Trigger"
+  | "Vault";
+
+export type FieldPath = readonly (string | number)[];
+
+/** Something to say about one field of a manifest. */
+export interface Finding {
+  path: FieldPath;
+  message: string;
+}
+
+export interface Pointer {
+  /** A name or an id. */
+  target: string;
+  /** A number for an agent, text for a skill. Absent means the current version. */
+  version?: number | string | undefined;
+}
+
+export interface Reference extends Pointer {
+  kind: KindName;
+  path: FieldPath;
+}
+
+export type Rewrite = (reference: Reference) => Pointer;
+
+/** What the server says of its own defaults for a kind, such as its harnesses. */
+export type Catalog = readonly Json[];
+
+export interface Comparison {
+  /** The normal form of what the server holds. */
+  current: JsonObject;
+  catalog: Catalog;
+}
+
+export interface Update extends Comparison {
+  row: Json;
+  /** The normal form of what is wanted. */
+  desired: JsonObject;
+  /** The create body of what is wanted, with ids for references. */
+  body: JsonObject;
+  /** Whether anything at or below a dotted path differs. */
+  changed(path: string): boolean;
+}
+
+/**
+ * All that is known about one kind of resource. A manifest's fields and a server's row are both
+ * brought into one normal form, which is compared by `diff` and printed by `export`.
+ */
+export interface Kind {
+  name: KindName;
+  collection: NamedCollection;
+  /** Every field of a manifest but `kind`. Validation and the JSON Schema both come from it. */
+  schema: ZodObject;
+  /** Rules that span fields, for a manifest that fits the schema. */
+  check?(fields: JsonObject): Finding[];
+  /** Rules that need the server's catalog. */
+  checkAgainst?(fields: JsonObject, catalog: Catalog): Finding[];
+  /** Rules that hold only when the resource has to be created. */
+  checkNew?(fields: JsonObject): Finding[];
+  /** The field that names a file or folder, and the fields that stand for what it holds. */
+  local?: { field: string; read(path: string, input: Input): Promise<JsonObject> };
+  /** A copy of the fields with each reference to another resource rewritten. */
+  mapReferences?(fields: JsonObject, rewrite: Rewrite): JsonObject;
+
+  /** Adds to the listed rows what one listing does not show. */
+  complete?(api: ApiClient, rows: Json[]): Promise<Json[]>;
+  loadCatalog?(api: ApiClient, rows: readonly Json[]): Promise<Catalog>;
+  /** Whether a row belongs to someone else: it can be referred to, but not managed. */
+  isForeign?(row: Json): boolean;
+  /** Whether an archived resource keeps its name from being used again. */
+  keepsNameWhenArchived?: boolean;
+  /** A row in the shape of a manifest's fields, where the two differ. */
+  fieldsOf?(row: JsonObject): JsonObject;
+  /** The server's side of what `local` reads, where a row does not hold it. */
+  fetchContent?(api: ApiClient, row: Json): Promise<JsonObject>;
+
+  /** One spelling for each meaning, without the name, server fields and fixed defaults. */
+  normalise(fields: JsonObject, catalog: Catalog): JsonObject;
+  /** Gives what a manifest leaves out the server's value, where that is no difference. */
+  settle?(desired: JsonObject, comparison: Comparison): JsonObject;
+  /** What `settle` had to take on trust. */
+  doubts?(desired: JsonObject, comparison: Comparison): Finding[];
+  /** The normal form without what `settle` would put back. */
+  abridge?(current: JsonObject, catalog: Catalog): JsonObject;
+
+  /** Dotted paths that no update can change. */
+  fixed?: readonly string[];
+  /** The create body, where it is not simply the manifest's fields. */
+  bodyOf?(fields: JsonObject): JsonObject;
+  /** The request that creates the resource, where that is not a POST of its body. */
+  create?(body: JsonObject): Promise<ApiRequest>;
+  /** The requests, in order, that bring an existing resource up to date. */
+  update(path: string, update: Update): ApiRequest[] | Promise<ApiRequest[]>;
+  /** The request that takes a replaced resource out of use. */
+  retire?(path: string): ApiRequest;
+}
+
+export function referencesIn(kind: Kind, fields: JsonObject): Reference[] {
+  const found: Reference[] = [];
+  withReferences(kind, fields, (reference) => {
+    found.push(reference);
+    return reference;
+  });
+  return found;
+}
+
+export function withReferences(kind: Kind, fields: JsonObject, rewrite: Rewrite): JsonObject {
+  return kind.mapReferences?.(fields, rewrite) ?? fields;
+}

@@ -1,0 +1,21 @@
+import * as z from "zod";
+import { MEMORY_STORES } from "../../api/collections.ts";
+import { compact, metadataPatch, postChanged } from "./fields.ts";
+import type { Kind } from "./kind.ts";
+import { identity, METADATA, object, optional } from "./schemas.ts";
+
+export const MEMORY_STORE: Kind = {
+  name: "MemoryStore",
+  collection: MEMORY_STORES,
+  schema: object({
+    name: identity(255),
+    description: optional(z.string().max(1024), "What the store holds."),
+    metadata: METADATA,
+  }),
+  normalise: ({ description, metadata }) => compact({ description, metadata }),
+  update: (path, update) =>
+    postChanged(path, update, {
+      description: update.body.description ?? "",
+      metadata: metadataPatch(update),
+    }),
+};

@@ -1,0 +1,116 @@
+// Reads manifests and makes every check that needs no server.
+import { dirname, isAbsolute, join } from "node:path";
+import { type Input, sourceName } from "../cli/input.ts";
+import { quote, UsageError } from "../errors.ts";
+import { asObject, asText, type Json, type JsonObject } from "../json.ts";
+import { listWords } from "../text.ts";
+import { findManifestFiles } from "./discover.ts";
+import type { FieldPath, Kind, KindName } from "./kinds/kind.ts";
+import { inDependencyOrder } from "./order.ts";
+import { locate, placeOf, type Source, throwIfAny } from "./problems.ts";
+import { kindOf, validate } from "./validate.ts";
+
+export interface Manifest {
+  kind: Kind;
+  name: string;
+  /** As written, with the content of the files that they name. */
+  fields: JsonObject;
+  source: Source;
+}
+
+interface Document {
+  value: Json;
+  source: Source;
+  /** What the paths in it are relative to. */
+  directory: string;
+}
+
+/** The same for names that differ only in their Unicode form. */
+export function identityOf(kind: KindName, name: string): string {
+  return `${kind}/${name.normalize()}`;
+}
+
+/** `Agent "helper"` */
+export function titleOf({ kind, name }: Pick<Manifest, "kind" | "name">): string {
+  return `${kind.name} ${quote(name)}`;
+}
+
+/** The manifests in files, directories and stdin. Throws one `UsageError` with every problem. */
+export async function readManifests(input: Input, paths: readonly string[]): Promise<Manifest[]> {
+  const problems: string[] = [];
+  const manifests: Manifest[] = [];
+  for (const file of await findManifestFiles(input, paths)) {
+    const documents = await documentsIn(input, file).catch((error: unknown) => {
+      problems.push(describe(error));
+      return [];
+    });
+    for (const document of documents) {
+      const manifest = await toManifest(document, { input, problems });
+      if (manifest) manifests.push(manifest);
+    }
+  }
+  throwIfAny([...problems, ...duplicatesIn(manifests), ...inDependencyOrder(manifests).cycles]);
+  if (manifests.length > 0) return manifests;
+  throw new UsageError(`no manifests in ${listWords(paths.map(sourceName), "or")}`, {
+    hints: [
+      "In a directory, .yaml, .yml and .json files count, except in hidden and skill folders.",
+    ],
+  });
+}
+
+function describe(error: unknown): string {
+  if (error instanceof UsageError) return [error.message, ...error.hints].join(". ");
+  throw error;
+}
+
+async function documentsIn(input: Input, path: string): Promise<Document[]> {
+  const file = sourceName(path);
+  const directory = dirname(path);
+  return (await input.documents(path)).flatMap(({ value, lineOf }) => {
+    if (!Array.isArray(value)) return [{ value, directory, source: { file, lineOf } }];
+    // A list is how a JSON file holds several manifests.
+    return value.map((item, index) => ({
+      value: item,
+      directory,
+      source: { file, lineOf: (below: FieldPath) => lineOf([index, ...below]) },
+    }));
+  });
+}
+
+async function toManifest(
+  { value, source, directory }: Document,
+  { input, problems }: { input: Input; problems: string[] },
+): Promise<Manifest | undefined> {
+  const kind = kindOf(value);
+  if ("message" in kind) return void problems.push(locate(source, kind));
+  const { kind: _kind, $schema: _schema, ...fields } = asObject(value);
+  const findings = validate(kind, fields).toSorted((a, b) =>
+    source.lineOf(a.path) - source.lineOf(b.path)
+  );
+  for (const finding of findings) problems.push(locate(source, finding));
+  if (findings.length > 0) return undefined;
+
+  const manifest = { kind, name: asText(fields[kind.collection.naming.field]), fields, source };
+  const written = kind.local && asText(fields[kind.local.field]);
+  if (!kind.local || !written) return manifest;
+  const path = isAbsolute(written) ? written : join(directory, written);
+  try {
+    // A file may be called "-" here: only -f reads stdin.
+    const content = await kind.local.read(path === "-" ? "./-" : path, input);
+    return { ...manifest, fields: { ...fields, ...content } };
+  } catch (error) {
+    problems.push(locate(source, { path: [kind.local.field], message: describe(error) }));
+    return manifest;
+  }
+}
+
+function duplicatesIn(manifests: readonly Manifest[]): string[] {
+  const groups = Map.groupBy(manifests, ({ kind, name }) => identityOf(kind.name, name));
+  return [...groups.values()].flatMap(([first, ...others]) =>
+    others.map((other) =>
+      `${placeOf(other.source)}: ${titleOf(other)} is also declared at ${
+        placeOf((first ?? other).source)
+      }`
+    )
+  );
+}

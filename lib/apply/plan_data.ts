@@ -1,0 +1,38 @@
+// A plan as the JSON that `diff` and `apply` print.
+import type { JsonObject } from "../json.ts";
+import { actionOf, needsReplacement, type Step } from "./plan.ts";
+import { formatPath } from "./problems.ts";
+import { idOf } from "./workspace.ts";
+
+export function stepData(step: Step): JsonObject {
+  return {
+    kind: step.kind.name,
+    name: step.name,
+    action: actionOf(step),
+    id: step.row ? idOf(step.row) : null,
+    replaces: step.retired.map(idOf),
+    file: step.source.file,
+    line: step.source.lineOf([]),
+    changes: step.changes.map((change) => ({
+      path: formatPath(change.path),
+      before: change.before ?? null,
+      after: change.after ?? null,
+      needs_replacement: step.retired.length > 0 && needsReplacement(step.kind, change),
+    })),
+  };
+}
+
+/** How often each of `names` occurs among `values`. */
+export function tally(values: readonly string[], names: readonly string[]): Record<string, number> {
+  return Object.fromEntries(
+    names.map((name) => [name, values.filter((value) => value === name).length]),
+  );
+}
+
+export function planSummary(steps: readonly Step[]): Record<string, number> {
+  return tally(steps.map(actionOf), ["create", "update", "replace", "unchanged"]);
+}
+
+export function planData(steps: readonly Step[]): JsonObject {
+  return { resources: steps.map(stepData), summary: planSummary(steps) };
+}

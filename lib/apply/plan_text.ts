@@ -1,0 +1,135 @@
+// A plan for people. Unsafe characters are written as escapes, so that no difference is hidden.
+import { structuredPatch } from "diff";
+import type { Paint, Style } from "../cli/output/style.ts";
+import type { Json } from "../json.ts";
+import { countOf, escapeUnsafe } from "../text.ts";
+import { formatYaml } from "../yaml.ts";
+import { type Change, sortKeys } from "./changes.ts";
+import { titleOf } from "./manifests.ts";
+import { type Action, actionOf, needsReplacement, type Step } from "./plan.ts";
+import { planSummary } from "./plan_data.ts";
+import { formatPath, placeOf } from "./problems.ts";
+import { idOf } from "./workspace.ts";
+
+const LONGEST_INLINE = 60;
+const CONTEXT_LINES = 3;
+/** How much is shown of a text that is added or removed whole. */
+const PREVIEW_LINES = 20;
+/** Past this many changed lines, finding the shortest diff takes too long. */
+const MOST_EDITS = 2000;
+
+const MARKS: Readonly<Record<Action, string>> = {
+  create: "+",
+  update: "~",
+  replace: "!",
+  unchanged: " ",
+};
+
+function paintFor(mark: string, style: Style): Paint {
+  const paints: Record<string, Paint> = {
+    "+": style.green,
+    "-": style.red,
+    "!": style.red,
+    "~": style.yellow,
+  };
+  return paints[mark] ?? style.dim;
+}
+
+export function paintAction(action: Action, style: Style): Paint {
+  return paintFor(MARKS[action], style);
+}
+
+/** Every step that changes something, and a closing count. */
+export function renderPlan(steps: readonly Step[], style: Style): string {
+  const blocks = steps.filter((step) => actionOf(step) !== "unchanged")
+    .map((step) => stepLines(step, style).join("\n"));
+  const { create, update, replace, unchanged } = planSummary(steps);
+  const summary = `Plan: ${create} to create, ${update} to update, ${replace} to replace, ` +
+    `${unchanged} unchanged.`;
+  return `${[...blocks, style.bold(summary)].join("\n\n")}\n`;
+}
+
+function stepLines(step: Step, style: Style): string[] {
+  const action = actionOf(step);
+  const verb = action === "replace" ? "needs replacement" : action;
+  const heading = paintAction(action, style)(oneLine(`${MARKS[action]} ${titleOf(step)}: ${verb}`));
+  const body = step.changes.flatMap((change) =>
+    changeLines(change, {
+      style,
+      fixed: action === "replace" && needsReplacement(step.kind, change),
+    })
+  );
+  const retirements = step.retired.map((old) => style.red(oneLine(`! ${retirement(step, old)}`)));
+  return [
+    `${style.bold(heading)} ${style.dim(oneLine(`(${placeOf(step.source)})`))}`,
+    ...[...body, ...retirements].map((line) => `    ${line}`),
+  ];
+}
+
+function retirement({ kind, row }: Step, old: Json): string {
+  const verb = kind.retire?.("").method === "DELETE" ? "deletes" : "archives";
+  return row
+    ? `--replace ${verb} ${idOf(old)}, an older namesake, and keeps ${idOf(row)}`
+    : `--replace creates a new ${kind.collection.noun} and ${verb} ${idOf(old)}`;
+}
+
+function changeLines(
+  { path, before, after }: Change,
+  { style, fixed }: { style: Style; fixed: boolean },
+): string[] {
+  const mark = before === undefined ? "+" : after === undefined ? "-" : "~";
+  const label = paintFor(mark, style)(oneLine(`${mark} ${formatPath(path)}:`));
+  const note = fixed ? ` ${style.red("(cannot change in place)")}` : "";
+  const sides = [before, after].filter((side) => side !== undefined);
+  if (sides.every(fitsInline)) {
+    const values = sides.map((side) => oneLine(JSON.stringify(side)));
+    return [`${label} ${values.join(style.dim(" -> "))}${note}`];
+  }
+  const lines = mark === "~"
+    ? lineDiff(textOf(before), textOf(after))
+    : preview(mark, textOf(before ?? after));
+  return [
+    label + note,
+    ...lines.map((line) => `    ${paintFor(line.charAt(0), style)(escapeUnsafe(line))}`),
+  ];
+}
+
+function fitsInline(value: Json): boolean {
+  if (typeof value === "string" && value.includes("\n")) return false;
+  const isFlat = !Array.isArray(value) || value.every((item) => typeof item !== "object");
+  return isFlat && JSON.stringify(value).length <= LONGEST_INLINE;
+}
+
+function textOf(value: Json | undefined): string {
+  return typeof value === "string" ? value : formatYaml(sortKeys(value) ?? null);
+}
+
+function marked(mark: string, text: string): string[] {
+  return text.replace(/\n$/, "").split("\n").map((line) => `${mark} ${line}`);
+}
+
+function preview(mark: string, text: string): string[] {
+  const lines = marked(mark, text);
+  const rest = lines.length - PREVIEW_LINES;
+  return rest > 1 ? [...lines.slice(0, PREVIEW_LINES), `... ${countOf(rest, "more line")}`] : lines;
+}
+
+function lineDiff(before: string, after: string): string[] {
+  // A missing final newline is worth a word only where it is what differs.
+  const ending = before.endsWith("\n") || after.endsWith("\n") ? "" : "\n";
+  const patch = structuredPatch("", "", before + ending, after + ending, "", "", {
+    context: CONTEXT_LINES,
+    maxEditLength: MOST_EDITS,
+  });
+  if (!patch) return [...marked("-", before), ...marked("+", after)];
+  return patch.hunks.flatMap(({ newStart, lines }) => [
+    ...newStart > 1 ? [`@ line ${newStart}`] : [],
+    ...lines.map((line) =>
+      line.startsWith("\\") ? "\\ no newline at the end" : `${line.charAt(0)} ${line.slice(1)}`
+    ),
+  ]);
+}
+
+function oneLine(text: string): string {
+  return escapeUnsafe(text).replaceAll("\n", "\\n");
+}

@@ -1,0 +1,64 @@
+// What `export` does from start to end, and what it says on the way.
+import { join } from "node:path";
+import type { Cli } from "../cli/cli.ts";
+import { OrkError, quote, UsageError } from "../errors.ts";
+import { statIfPresent } from "../files.ts";
+import { countOf, safeLine } from "../text.ts";
+import { formatYaml } from "../yaml.ts";
+import { type Export, exportResources, parseKind } from "./export.ts";
+import { writeExport } from "./export_files.ts";
+import { KINDS } from "./kinds/mod.ts";
+import { Workspace } from "./workspace.ts";
+
+export interface ExportOptions {
+  kind: string | undefined;
+  name: string | undefined;
+  outputDir: string | undefined;
+  /** Whether `--query` is to pick from the list of manifests. */
+  filtered: boolean;
+}
+
+export async function exportManifests(cli: Cli, options: ExportOptions): Promise<void> {
+  const { name, outputDir } = options;
+  const kind = options.kind === undefined ? undefined : parseKind(options.kind);
+  if (outputDir !== undefined) await checkDirectory(cli, outputDir);
+  const workspace = new Workspace(await cli.api());
+  const result = await exportResources(workspace, { kind, name });
+  if (outputDir === undefined) await print(cli, result, options);
+  else {
+    const directory = cli.input.resolve(outputDir);
+    const paths = await writeExport(result, { api: workspace.api, directory });
+    for (const path of paths) await cli.output.line(join(outputDir, path));
+  }
+
+  for (const warning of result.warnings.sort()) await cli.messages.warn(warning);
+  const { resources, omissions } = result;
+  if (omissions.length > 0) {
+    const heading = `the export leaves out ${countOf(omissions.length, "resource")}:`;
+    throw new OrkError([heading, ...omissions.sort().map(safeLine)].join("\n"));
+  }
+  if (resources.length === 0) await cli.messages.note("There is nothing to export.");
+}
+
+async function checkDirectory(cli: Cli, path: string): Promise<void> {
+  if (path.trim() === "") throw new UsageError("--output-dir is blank");
+  if (cli.output.format === "json") {
+    throw new UsageError("--output-dir writes YAML files, so it cannot be used with JSON output");
+  }
+  // Any other fault is reported when the directory is made.
+  const existing = await statIfPresent(cli.input.resolve(path)).catch(() => undefined);
+  if (existing && !existing.isDirectory) {
+    throw new UsageError(`--output-dir ${quote(path)} is not a directory`);
+  }
+}
+
+async function print(cli: Cli, { resources }: Export, { filtered }: ExportOptions): Promise<void> {
+  const manifests = resources.map(({ manifest }) => manifest);
+  if (cli.output.format === "json" || filtered) await cli.output.print(manifests);
+  else await cli.output.write(manifests.map(formatYaml).join("---\n"));
+  if (resources.some(({ kind }) => kind === KINDS.Skill)) {
+    await cli.messages.hint(
+      "Skills are printed without their files; --output-dir writes those too.",
+    );
+  }
+}

@@ -1,0 +1,178 @@
+// What the server holds, listed once, with the names and versions that it is about to hold.
+import type { ApiClient } from "../api/client.ts";
+import { MissingGroupError } from "../api/errors.ts";
+import { isLive, Names } from "../api/names.ts";
+import { asNumber, asObject, asText, at, type Json, type JsonObject } from "../json.ts";
+import {
+  type Catalog,
+  type Kind,
+  type KindName,
+  referencesIn,
+  withReferences,
+} from "./kinds/kind.ts";
+import { KINDS } from "./kinds/mod.ts";
+import { identityOf } from "./manifests.ts";
+
+/** How many reads may be under way at once. */
+export const CONCURRENT_READS = 8;
+
+/** The resource that a name stands for. */
+export interface Holder {
+  name: string;
+  /** Unknown until the resource has been created. */
+  id: string | undefined;
+  /** An agent's current version. */
+  version: number | undefined;
+}
+
+interface Listing {
+  byId: Map<string, Json>;
+  /** Newest first, archived ones included. */
+  byName: Map<string, Json[]>;
+  catalog: Catalog;
+  missing?: MissingGroupError | undefined;
+}
+
+export function idOf(row: Json | undefined): string {
+  return asText(at(row, "id"));
+}
+
+export function nameOf(kind: Kind, row: Json): string {
+  return asText(at(row, kind.collection.naming.field));
+}
+
+export function isInUse(row: Json): boolean {
+  return isLive(row) && at(row, "status") !== "archived";
+}
+
+export class Workspace {
+  readonly api: ApiClient;
+  readonly #names: Names;
+  readonly #listings = new Map<KindName, Listing>();
+  readonly #assumed = new Map<string, Holder>();
+
+  constructor(api: ApiClient) {
+    this.api = api;
+    this.#names = new Names(() => Promise.resolve(api));
+  }
+
+  /** Lists kinds whose resources are to be compared or printed, and the kinds they refer to. */
+  async load(kinds: Iterable<Kind>): Promise<void> {
+    const wanted = [...new Set(kinds)];
+    await Promise.all(wanted.map((kind) => this.#list(kind, { inFull: true })));
+    await this.loadNames(
+      wanted.flatMap((kind) =>
+        this.managed(kind).flatMap((row) => referencesIn(kind, fieldsOf(kind, row)))
+      ).map(({ kind }) => kind),
+    );
+  }
+
+  /** Lists kinds that are only referred to, unless they have been listed. */
+  async loadNames(kinds: Iterable<KindName>): Promise<void> {
+    const wanted = [...new Set(kinds)].filter((kind) => !this.#listings.has(kind));
+    await Promise.all(wanted.map((kind) => this.#list(KINDS[kind], { inFull: false })));
+  }
+
+  async #list(kind: Kind, { inFull }: { inFull: boolean }): Promise<void> {
+    let rows: Json[] = [];
+    let catalog: Catalog = [];
+    let missing: MissingGroupError | undefined;
+    try {
+      rows = await this.#names.rows(kind.collection);
+      if (inFull && kind.complete) rows = await kind.complete(this.api, rows);
+      if (inFull && kind.loadCatalog) catalog = await kind.loadCatalog(this.api, rows);
+    } catch (error) {
+      if (!(error instanceof MissingGroupError)) throw error;
+      missing = error;
+    }
+    // A row can be listed twice when the list changes between two pages.
+    const byId = new Map(rows.map((row) => [idOf(row), row]));
+    const byName = Map.groupBy(byId.values(), (row) => nameOf(kind, row).normalize());
+    this.#listings.set(kind.name, { byId, byName, catalog, missing });
+  }
+
+  /** Why the server has no such kind, if it has none. */
+  missing(kind: KindName): MissingGroupError | undefined {
+    return this.#listings.get(kind)?.missing;
+  }
+
+  catalog(kind: Kind): Catalog {
+    return this.#listings.get(kind.name)?.catalog ?? [];
+  }
+
+  /** The workspace's own resources of a kind that are in use. */
+  managed(kind: Kind): Json[] {
+    const rows = this.#listings.get(kind.name)?.byId.values() ?? [];
+    return [...rows].filter((row) => isManaged(kind, row));
+  }
+
+  row(kind: KindName, id: string): Json | undefined {
+    const rows = this.#listings.get(kind)?.byId;
+    // Requests may spell an agent's id with either prefix.
+    return rows?.get(id) ?? rows?.get(id.replace(/^agent_/, "agt_"));
+  }
+
+  /** Every row with the name, whatever its state or owner. */
+  namesakes(kind: KindName, name: string): Json[] {
+    return this.#listings.get(kind)?.byName.get(name.normalize()) ?? [];
+  }
+
+  /** From now on, `holder` is what its name stands for. */
+  assume(kind: KindName, holder: Holder): void {
+    this.#assumed.set(identityOf(kind, holder.name), holder);
+  }
+
+  /** What a name may stand for. The workspace's own resources come before anyone else's. */
+  holders(kind: KindName, name: string): Holder[] {
+    const assumed = this.#assumed.get(identityOf(kind, name));
+    if (assumed) return [assumed];
+    const inUse = this.namesakes(kind, name).filter(isInUse);
+    const own = inUse.filter((row) => isManaged(KINDS[kind], row));
+    return (own.length > 0 ? own : inUse).map((row) => holderOf(KINDS[kind], row));
+  }
+
+  /** What a name or an id stands for, if that is exactly one resource. It may be archived. */
+  find(kind: KindName, target: string): Holder | undefined {
+    const row = this.row(kind, target);
+    const holders = this.holders(kind, row ? nameOf(KINDS[kind], row) : target);
+    if (!row) return holders.length === 1 ? holders[0] : undefined;
+    return holders.find(({ id }) => id === idOf(row)) ?? holderOf(KINDS[kind], row);
+  }
+
+  /** The one spelling of a reference: the name if that leads to the resource, and else the id. */
+  label(kind: KindName, target: string): string {
+    const found = this.find(kind, target);
+    if (!found) return target;
+    const isNamed = found.name.trim() !== "" && this.find(kind, found.name)?.id === found.id;
+    return isNamed ? found.name : found.id ?? target;
+  }
+
+  /** The fields with every reference as its label or its id, and each agent at a version. */
+  spell(kind: Kind, fields: JsonObject, { as }: { as: "labels" | "ids" }): JsonObject {
+    return withReferences(kind, fields, ({ kind, target, version }) => {
+      const found = this.find(kind, target);
+      return {
+        target: as === "ids" ? found?.id ?? target : this.label(kind, target),
+        version: version ?? found?.version,
+      };
+    });
+  }
+
+  /** The normal form of a manifest's fields, or of those that `fieldsOf` gives for a row. */
+  normalise(kind: Kind, fields: JsonObject): JsonObject {
+    return kind.normalise(this.spell(kind, fields, { as: "labels" }), this.catalog(kind));
+  }
+}
+
+export function isManaged(kind: Kind, row: Json): boolean {
+  return isInUse(row) && !kind.isForeign?.(row);
+}
+
+export function fieldsOf(kind: Kind, row: Json): JsonObject {
+  return kind.fieldsOf?.(asObject(row)) ?? asObject(row);
+}
+
+export function holderOf(kind: Kind, row: Json): Holder {
+  const version = kind.name === "Agent" ? asNumber(at(row, "version")) : undefined;
+  return { name: nameOf(kind, row), id: idOf(row), version };
+}
