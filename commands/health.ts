@@ -1,6 +1,41 @@
+import { healthRequest } from "../lib/api/hosted.ts";
+import type { Cli } from "../lib/cli/cli.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { command, type CommandSpec } from "../lib/cli/tree.ts";
+import { OrkError, quote } from "../lib/errors.ts";
+import { concludeProbe, exitStatusOption, fetchJson, HOSTED_SECTION } from "./hosted/actions.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Hosted distribution", subcommands: {} });
+export default function health(cli: Cli): AnyCommand {
+  return probeCommand(cli, undefined, {
+    section: HOSTED_SECTION,
+    subcommands: {
+      ready: (cli) => probeCommand(cli, "ready"),
+      live: (cli) => probeCommand(cli, "live"),
+    },
+  });
+}
+
+function probeCommand(
+  cli: Cli,
+  probe: "ready" | "live" | undefined,
+  spec: Partial<CommandSpec> = {},
+): AnyCommand {
+  const quality = probe ?? "healthy";
+  const words = probe ? `ork health ${probe}` : "ork health";
+  return command({
+    summary: `Print whether the hosted services are ${quality}`,
+    examples: [words, `${words} --exit-status`],
+    prints: ["text", "json", "yaml"],
+    ...spec,
+  })
+    .addOption(exitStatusOption("the answer is true"))
+    .action(async (flags) => {
+      const healthy = await fetchJson(cli, healthRequest(probe)) ?? false;
+      if (typeof healthy !== "boolean") {
+        const reply = quote(JSON.stringify(healthy));
+        throw new OrkError(`cannot check health: the reply is ${reply}, not true or false`);
+      }
+      await cli.output.print(healthy);
+      concludeProbe(flags, { healthy, problem: `the hosted services are not ${quality}` });
+    });
 }

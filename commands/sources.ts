@@ -1,6 +1,33 @@
 import type { AnyCommand } from "../lib/cli/parser.ts";
 import { group } from "../lib/cli/tree.ts";
+import { SOURCE } from "../lib/hosted/source.ts";
+import { at } from "../lib/json.ts";
+import { HOSTED_SECTION } from "./hosted/actions.ts";
+import { catalogCommands } from "./hosted/catalog.ts";
+import { workloadCommands } from "./hosted/workload_commands.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Hosted distribution", subcommands: {} });
+export default function sources(): AnyCommand {
+  return group({
+    summary: "Manage sources, which bring outside data into topics",
+    section: HOSTED_SECTION,
+    examples: ["ork sources list"],
+    subcommands: {
+      ...workloadCommands({
+        workload: SOURCE,
+        sample: "meters",
+        createExamples: [
+          "ork sources create --name meters --connection main -t mqtt --destination-topic-name raw",
+          "ork sources create --source-config-file meters.yaml --archive meters.nar",
+        ],
+        details: (config) => ({
+          "Log Topic": at(config, "logTopic"),
+          Topic: at(config, "topicName"),
+          Archive: at(config, "archive"),
+          Parallelism: at(config, "parallelism") ?? 0,
+        }),
+        writtenKey: "numWritten",
+      }),
+      ...catalogCommands("sources", "sources"),
+    },
+  });
 }

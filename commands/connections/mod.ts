@@ -1,6 +1,70 @@
+import { connectionRequests } from "../../lib/api/hosted.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
 import type { AnyCommand } from "../../lib/cli/parser.ts";
-import { group } from "../../lib/cli/tree.ts";
+import { command, group } from "../../lib/cli/tree.ts";
+import { quote } from "../../lib/errors.ts";
+import { at } from "../../lib/json.ts";
+import {
+  concludeProbe,
+  exitStatusOption,
+  HOSTED_SECTION,
+  perform,
+  show,
+  showList,
+} from "../hosted/actions.ts";
+import { CONNECTION_VIEW, CONNECTIONS_VIEW, TEST_VIEW } from "./views.ts";
+import { create, update, validate } from "./write.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Hosted distribution", subcommands: {} });
+export default function connections(): AnyCommand {
+  return group({
+    summary: "Manage connections to Pulsar, Kafka and other services",
+    section: HOSTED_SECTION,
+    examples: ["ork connections list"],
+    subcommands: { list, get, create, validate, update, delete: remove, test },
+  });
+}
+
+function list(cli: Cli): AnyCommand {
+  return command({ summary: "List connections", examples: ["ork connections list"], prints: true })
+    .action(() => showList(cli, { request: connectionRequests.list(), view: CONNECTIONS_VIEW }));
+}
+
+function get(cli: Cli): AnyCommand {
+  return command({
+    summary: "Show a connection",
+    examples: ["ork connections get main", "ork connections get main -o yaml"],
+    prints: true,
+  })
+    .argument("<name>", "Name of the connection")
+    .action(async (name) => {
+      await show(cli, { request: connectionRequests.get(name), view: CONNECTION_VIEW });
+    });
+}
+
+function remove(cli: Cli): AnyCommand {
+  return command({ summary: "Delete a connection", examples: ["ork connections delete main"] })
+    .argument("<name>", "Name of the connection")
+    .action((name) =>
+      perform(cli, {
+        request: connectionRequests.delete(name),
+        done: `Deleted connection ${quote(name)}.`,
+      })
+    );
+}
+
+function test(cli: Cli): AnyCommand {
+  return command({
+    summary: "Have the server try a connection",
+    examples: ["ork connections test main", "ork connections test main --exit-status"],
+    prints: true,
+  })
+    .argument("<name>", "Name of the connection")
+    .addOption(exitStatusOption("the connection is healthy"))
+    .action(async (name, flags) => {
+      const result = await show(cli, { request: connectionRequests.test(name), view: TEST_VIEW });
+      concludeProbe(flags, {
+        healthy: at(result, "healthy") === true,
+        problem: `connection ${quote(name)} is not healthy`,
+      });
+    });
 }

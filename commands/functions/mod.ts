@@ -1,6 +1,55 @@
+import { WorkloadRequests } from "../../lib/api/hosted.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
 import type { AnyCommand } from "../../lib/cli/parser.ts";
-import { group } from "../../lib/cli/tree.ts";
+import { command, group } from "../../lib/cli/tree.ts";
+import { FUNCTION } from "../../lib/hosted/function.ts";
+import { at } from "../../lib/json.ts";
+import { HOSTED_SECTION, show } from "../hosted/actions.ts";
+import { objectView } from "../hosted/views.ts";
+import { inputsOf, workloadCommands } from "../hosted/workload_commands.ts";
+import state from "./state.ts";
+import trigger from "./trigger.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Hosted distribution", subcommands: {} });
+export default function functions(): AnyCommand {
+  return group({
+    summary: "Manage functions, which process the messages of topics",
+    section: HOSTED_SECTION,
+    examples: ["ork functions list"],
+    subcommands: {
+      ...workloadCommands({
+        workload: FUNCTION,
+        sample: "scorer",
+        createExamples: [
+          "ork functions create --name scorer --connection main --jar scorer.jar -i raw -o scored",
+          "ork functions create --function-config-file scorer.yaml",
+        ],
+        details: (config) => ({
+          Parallelism: at(config, "parallelism") ?? 0,
+          Output: at(config, "output"),
+          "Log Topic": at(config, "logTopic"),
+          "Inputs?": inputsOf(config),
+          "Package?": at(config, "go") || at(config, "py") || at(config, "jar"),
+        }),
+      }),
+      stats,
+      trigger,
+      state,
+    },
+  });
+}
+
+function stats(cli: Cli): AnyCommand {
+  return command({
+    summary: "Show the counters of a function, or of one of its instances",
+    examples: ["ork functions stats scorer", "ork functions stats scorer 0 --query receivedTotal"],
+    prints: true,
+  })
+    .argument("<name>", "Name of the function")
+    .argument("[instance-id]", "Instance to show")
+    .action(async (name, instance) => {
+      await show(cli, {
+        request: new WorkloadRequests("function").report({ name, instance }, "stats"),
+        view: objectView(() => instance ?? name),
+      });
+    });
 }

@@ -1,0 +1,59 @@
+import { WorkloadRequests } from "../../lib/api/hosted.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
+import { textOption } from "../../lib/cli/options.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { command, group } from "../../lib/cli/tree.ts";
+import { exactlyOneOf } from "../../lib/cli/values.ts";
+import { quote } from "../../lib/errors.ts";
+import { STATE_SHAPE, stateFor } from "../../lib/hosted/function.ts";
+import { asObject } from "../../lib/json.ts";
+import { perform, show } from "../hosted/actions.ts";
+import { fileOption, readConfigFile, readJsonFlag } from "../hosted/input.ts";
+import { objectView } from "../hosted/views.ts";
+
+const requests = new WorkloadRequests("function");
+
+export default function state(): AnyCommand {
+  return group({
+    summary: "Read and write the state that a function keeps",
+    examples: ["ork functions state get scorer hits"],
+    subcommands: { get, put },
+  });
+}
+
+function get(cli: Cli): AnyCommand {
+  return command({
+    summary: "Show the state under one key",
+    examples: ["ork functions state get scorer hits"],
+    prints: true,
+  })
+    .argument("<name>", "Name of the function")
+    .argument("<key>", "Key of the state")
+    .action(async (name, key) => {
+      await show(cli, { request: requests.getState(name, key), view: objectView(() => key) });
+    });
+}
+
+function put(cli: Cli): AnyCommand {
+  return command({
+    summary: "Store state under one key",
+    details: "The state is an object with stringValue, numberValue or byteValue (base64).",
+    examples: [`ork functions state put scorer hits --state-json '{"numberValue": 0}'`],
+  })
+    .argument("<name>", "Name of the function")
+    .argument("<key>", "Key of the state")
+    .addOption(textOption("--state-json <json>", "The state, as JSON or @file"))
+    .addOption(fileOption("--state-file <path>", "YAML or JSON file that holds the state"))
+    .action(async (name, key, { stateJson: given = "", stateFile: path }) => {
+      exactlyOneOf({ "--state-json": given || undefined, "--state-file": path || undefined });
+      const written = path
+        ? (await readConfigFile(cli, { path, shape: STATE_SHAPE })).config
+        : asObject(await readJsonFlag(cli, { flag: "--state-json", given, shape: STATE_SHAPE }));
+      const request = requests.putState(name, stateFor(key, written));
+      if ((written.stringValue ?? written.numberValue ?? written.byteValue) === undefined) {
+        await cli.messages.warn("the state has no stringValue, numberValue or byteValue");
+      }
+      const done = `Stored state ${quote(key)} of ${requests.describe({ name })}.`;
+      await perform(cli, { request, done });
+    });
+}

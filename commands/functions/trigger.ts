@@ -1,0 +1,38 @@
+import { WorkloadRequests } from "../../lib/api/hosted.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
+import { textOption } from "../../lib/cli/options.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { command } from "../../lib/cli/tree.ts";
+import { exactlyOneOf, nonBlank } from "../../lib/cli/values.ts";
+import { asString, tryParseJson } from "../../lib/json.ts";
+import { fileContent, fileOption } from "../hosted/input.ts";
+
+export default function trigger(cli: Cli): AnyCommand {
+  return command({
+    summary: "Run a function on one message, and print its result",
+    examples: [
+      `ork functions trigger scorer --data '{"amount": 12}'`,
+      "ork functions trigger scorer --data-file event.json --topic raw",
+    ],
+  })
+    .argument("<name>", "Name of the function")
+    .addOption(textOption("--data <text>", "The message"))
+    .addOption(fileOption("--data-file <path>", "File that holds the message"))
+    .addOption(textOption("--topic <topic>", "Input topic that the message is for"))
+    .action(async (name, { data = "", dataFile, topic }) => {
+      exactlyOneOf({ "--data": data || undefined, "--data-file": dataFile || undefined });
+      const request = new WorkloadRequests("function").trigger(name, {
+        data: dataFile ? await fileContent(cli, dataFile) : data,
+        topic: nonBlank(topic),
+      });
+      await cli.output.verbatim(resultIn(await (await cli.api()).text(request)));
+    });
+}
+
+// The function has run by now, so a reply that is not the promised JSON string is still its result.
+function resultIn(reply: string): string {
+  const trimmed = reply.trim();
+  if (trimmed === "" || trimmed === "null") return "";
+  const unquoted = trimmed.startsWith('"') ? asString(tryParseJson(trimmed)) : undefined;
+  return unquoted ?? reply.replace(/\n$/, "");
+}

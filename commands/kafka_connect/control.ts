@@ -1,0 +1,121 @@
+// The commands that act on a running connector.
+import { kafkaRequests } from "../../lib/api/hosted.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
+import { booleanOption } from "../../lib/cli/options.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { type CommandFactory, group } from "../../lib/cli/tree.ts";
+import { OrkError, quote } from "../../lib/errors.ts";
+import { checkedTaskId } from "../../lib/hosted/names.ts";
+import { asArray, at, tryParseJson } from "../../lib/json.ts";
+import { perform, printOutcome } from "../hosted/actions.ts";
+import { connectorCommand } from "./connector_command.ts";
+import { deleteOffsets, patchOffsets } from "./offsets.ts";
+import { STATUS_VIEW } from "./views.ts";
+
+const CONTROLS = {
+  pause: { summary: "Pause a connector and its tasks", past: "Paused" },
+  resume: { summary: "Resume a paused or stopped connector", past: "Resumed" },
+  stop: { summary: "Stop a connector and shut down its tasks", past: "Stopped" },
+} as const;
+
+export function controlCommand(verb: keyof typeof CONTROLS): CommandFactory {
+  const { summary, past } = CONTROLS[verb];
+  return (cli) =>
+    connectorCommand(verb, { summary }).action((name) =>
+      perform(cli, {
+        request: kafkaRequests.control(name, verb),
+        done: `${past} connector ${quote(name)}.`,
+      })
+    );
+}
+
+export function patchGroup(): AnyCommand {
+  return group({
+    summary: "Change a connector's offsets",
+    examples: [
+      "ork kafka-connect patch offsets ledger --kafka-topic raw --kafka-partition 0 --kafka-offset 0",
+    ],
+    subcommands: { connector: patchConnector, offsets: patchOffsets },
+  });
+}
+
+export function restartGroup(): AnyCommand {
+  return group({
+    summary: "Restart a connector or a task",
+    examples: ["ork kafka-connect restart connector ledger"],
+    subcommands: { connector: restartConnector, task: restartTask },
+  });
+}
+
+export function resetGroup(): AnyCommand {
+  return group({
+    summary: "Reset the list of topics that a connector uses",
+    examples: ["ork kafka-connect reset topics ledger"],
+    subcommands: { topics: resetTopics },
+  });
+}
+
+export function deleteGroup(): AnyCommand {
+  return group({
+    summary: "Delete a connector or its offsets",
+    examples: ["ork kafka-connect delete connector ledger"],
+    subcommands: { connector: deleteConnector, offsets: deleteOffsets },
+  });
+}
+
+function patchConnector(): AnyCommand {
+  return connectorCommand("patch connector", { summary: "Not offered by the server; use apply" })
+    .action((name) => {
+      throw new OrkError(`cannot patch connector ${quote(name)}: the server has no such call`, {
+        hints: ["Replace its whole config with `ork kafka-connect apply -f FILE`."],
+      });
+    });
+}
+
+function restartConnector(cli: Cli): AnyCommand {
+  return connectorCommand("restart connector", {
+    summary: "Restart a connector",
+    examples: ["ork kafka-connect restart connector ledger --include-tasks --only-failed"],
+    prints: true,
+  })
+    .addOption(booleanOption("--include-tasks", "Restart its tasks too"))
+    .addOption(booleanOption("--only-failed", "Restart only what has failed"))
+    .action(async (name, { includeTasks = false, onlyFailed = false }) => {
+      const request = kafkaRequests.restart(name, { includeTasks, onlyFailed });
+      const status = tryParseJson(await (await cli.api()).text(request)) ?? null;
+      const isStatus = ["name", "type", "connector.state"].some((path) => at(status, path)) ||
+        asArray(at(status, "tasks")).length > 0;
+      if (isStatus) return await cli.output.print(status, STATUS_VIEW);
+      const done = `Restarted connector ${quote(name)}.`;
+      await printOutcome(cli, { done, summary: { name, restarted: true } });
+    });
+}
+
+function restartTask(cli: Cli): AnyCommand {
+  return connectorCommand("restart task", {
+    summary: "Restart one task",
+    examples: ["ork kafka-connect restart task ledger 0"],
+  })
+    .argument("<task-id>", "Number of the task")
+    .action((name, typed) => {
+      const task = checkedTaskId(typed, { signed: true });
+      const done = `Restarted task ${task} of connector ${quote(name)}.`;
+      return perform(cli, { request: kafkaRequests.restartTask(name, task), done });
+    });
+}
+
+function resetTopics(cli: Cli): AnyCommand {
+  const summary = "Empty the list of topics that a connector uses; the topics stay";
+  return connectorCommand("reset topics", { summary }).action((name) =>
+    perform(cli, {
+      request: kafkaRequests.resetTopics(name),
+      done: `Reset the topics of connector ${quote(name)}.`,
+    })
+  );
+}
+
+function deleteConnector(cli: Cli): AnyCommand {
+  return connectorCommand("delete connector", { summary: "Delete a connector" }).action((name) =>
+    perform(cli, { request: kafkaRequests.delete(name), done: `Deleted connector ${quote(name)}.` })
+  );
+}

@@ -1,0 +1,117 @@
+import { type ApiRequest, HOSTED_GROUP } from "../../lib/api/client.ts";
+import { MissingGroupError } from "../../lib/api/errors.ts";
+import { kafkaRequests } from "../../lib/api/hosted.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
+import { booleanOption, int64Option, textOption } from "../../lib/cli/options.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { nonBlank } from "../../lib/cli/values.ts";
+import { quote, UsageError } from "../../lib/errors.ts";
+import type { Json } from "../../lib/json.ts";
+import { listWords } from "../../lib/text.ts";
+import { perform } from "../hosted/actions.ts";
+import { readJsonFlag } from "../hosted/input.ts";
+import { confirm } from "./confirm.ts";
+import { connectorCommand } from "./connector_command.ts";
+
+const DETAILS = "Kafka Connect allows this only while the connector is stopped. " +
+  "Without --force, ork asks first, and takes the answer from stdin when that is not a terminal.";
+
+export function patchOffsets(cli: Cli): AnyCommand {
+  return connectorCommand("patch offsets", {
+    summary: "Set the offset of one partition",
+    details: `A sink takes the three --kafka flags, and a source both --source flags. ${DETAILS}`,
+    examples: [
+      "ork kafka-connect patch offsets ledger --kafka-topic raw --kafka-partition 0 --kafka-offset 0",
+      `ork kafka-connect patch offsets cdc --source-partition '{"table":"stock"}' --source-offset null`,
+    ],
+  })
+    .addOption(textOption("--kafka-topic <topic>", "Topic that a sink reads"))
+    .addOption(int64Option("--kafka-partition <n>", "Partition of that topic"))
+    .addOption(int64Option("--kafka-offset <n>", "Offset to read next"))
+    .addOption(textOption("--source-partition <json>", "A source's partition, as JSON or @file"))
+    .addOption(textOption("--source-offset <json>", "Its offset, as JSON or @file; null resets it"))
+    .addOption(booleanOption("--force", "Do not ask"))
+    .action(async (name, flags) => {
+      await performIfConfirmed(cli, {
+        request: kafkaRequests.patchOffsets(name, await offsetEntry(cli, flags)),
+        force: flags.force,
+        question: `Change the offsets of connector ${quote(name)}?`,
+        done: `Changed the offsets of connector ${quote(name)}.`,
+      });
+    });
+}
+
+export function deleteOffsets(cli: Cli): AnyCommand {
+  const summary = "Delete all of a connector's offsets, so that it starts over";
+  return connectorCommand("delete offsets", { summary, details: DETAILS })
+    .addOption(booleanOption("--force", "Do not ask"))
+    .action((name, { force }) =>
+      performIfConfirmed(cli, {
+        request: kafkaRequests.deleteOffsets(name),
+        force,
+        question: `Delete all the offsets of connector ${quote(name)}?`,
+        done: `Deleted the offsets of connector ${quote(name)}.`,
+      })
+    );
+}
+
+interface OffsetFlags {
+  kafkaTopic?: string;
+  kafkaPartition?: Json;
+  kafkaOffset?: Json;
+  sourcePartition?: string;
+  sourceOffset?: string;
+}
+
+async function offsetEntry(
+  cli: Cli,
+  flags: OffsetFlags,
+): Promise<{ partition: Json; offset: Json }> {
+  const topic = nonBlank(flags.kafkaTopic);
+  const sink = {
+    "--kafka-topic": topic,
+    "--kafka-partition": flags.kafkaPartition,
+    "--kafka-offset": flags.kafkaOffset,
+  };
+  const source = {
+    "--source-partition": nonBlank(flags.sourcePartition),
+    "--source-offset": nonBlank(flags.sourceOffset),
+  };
+  const names = (set: object): string => listWords(Object.keys(set), "and");
+  const [used, other] = [sink, source]
+    .filter((set) => Object.values(set).some((value) => value !== undefined));
+  if (!used || other) {
+    throw new UsageError(`give either ${names(sink)} for a sink, or ${names(source)} for a source`);
+  }
+  if (Object.values(used).includes(undefined)) {
+    throw new UsageError(`${names(used)} must be given together`);
+  }
+  if (used === sink) {
+    return {
+      partition: { kafka_topic: topic, kafka_partition: flags.kafkaPartition },
+      offset: { kafka_offset: flags.kafkaOffset },
+    };
+  }
+  const read = async (flag: keyof typeof source): Promise<Json> =>
+    await readJsonFlag(cli, { flag, given: source[flag] ?? "", shape: "object" }) ?? null;
+  return { partition: await read("--source-partition"), offset: await read("--source-offset") };
+}
+
+interface GuardedWrite {
+  request: ApiRequest;
+  force: boolean | undefined;
+  question: string;
+  done: string;
+}
+
+async function performIfConfirmed(cli: Cli, write: GuardedWrite): Promise<void> {
+  if (!write.force) {
+    // Nobody should be asked about something that this server cannot do.
+    const served = await (await cli.api()).groups();
+    if (!served.includes(HOSTED_GROUP)) throw new MissingGroupError(HOSTED_GROUP, served);
+    if (!await confirm(cli, write.question)) {
+      return await cli.messages.note("Cancelled; the offsets are unchanged.");
+    }
+  }
+  await perform(cli, write);
+}
