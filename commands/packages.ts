@@ -12,8 +12,9 @@ import { mergeMetadata, type MetadataChanges, parseProperties } from "../lib/hos
 import { parsePackageName, parsePackageVersion } from "../lib/hosted/names.ts";
 import { asObject, asText, at, type Json } from "../lib/json.ts";
 import { fetchJson, HOSTED_SECTION, perform, show } from "./hosted/actions.ts";
-import { fileContent, fileOption } from "./hosted/input.ts";
+import { fileContent } from "./hosted/input.ts";
 import { indented, labelled, namesView, sortedPairs } from "./hosted/views.ts";
+import { fileOption } from "./shared/long_values.ts";
 
 const SAMPLE = "function://scorer@1.4.0";
 
@@ -159,7 +160,7 @@ function upload(cli: Cli): AnyCommand {
     examples: [`ork packages upload ${SAMPLE} --path scorer.jar --description "Risk model"`],
   })
     .addArgument(urlArgument())
-    .addOption(fileOption("--path <path>", "File to upload").makeOptionMandatory());
+    .addOption(fileOption("--path <path>", "File to upload, or - for stdin").makeOptionMandatory());
   return withOptions(chain, metadataOptions())
     .action(async (url, { path, ...changes }: MetadataChanges & { path: string }) => {
       const id = parsePackageVersion(url);
@@ -173,14 +174,13 @@ function upload(cli: Cli): AnyCommand {
 }
 
 function download(cli: Cli): AnyCommand {
-  const target = textOption("--path <path>", "File to write; - is stdout");
   return command({
     summary: "Download a version of a package",
     details: "An existing file is replaced only once the whole package has arrived.",
     examples: [`ork packages download ${SAMPLE} --path scorer.jar`],
   })
     .addArgument(urlArgument())
-    .addOption(completedWith(target, "files").makeOptionMandatory())
+    .addOption(fileOption("--path <path>", "File to write, or - for stdout").makeOptionMandatory())
     .action(async (url, { path }) => {
       const id = parsePackageVersion(url);
       requireText("--path", path);

@@ -1,6 +1,5 @@
 import { WorkloadRequests } from "../../lib/api/hosted.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
-import { textOption } from "../../lib/cli/options.ts";
 import type { AnyCommand } from "../../lib/cli/parser.ts";
 import { command, group } from "../../lib/cli/tree.ts";
 import { exactlyOneOf } from "../../lib/cli/values.ts";
@@ -8,8 +7,9 @@ import { quote } from "../../lib/errors.ts";
 import { STATE_SHAPE, stateFor } from "../../lib/hosted/function.ts";
 import { asObject } from "../../lib/json.ts";
 import { perform, show } from "../hosted/actions.ts";
-import { fileOption, readConfigFile, readJsonFlag } from "../hosted/input.ts";
+import { readConfigFile, readJsonFlag } from "../hosted/input.ts";
 import { objectView } from "../hosted/views.ts";
+import { fileOption, jsonOption } from "../shared/long_values.ts";
 
 const requests = new WorkloadRequests("function");
 
@@ -42,8 +42,10 @@ function put(cli: Cli): AnyCommand {
   })
     .argument("<name>", "Name of the function")
     .argument("<key>", "Key of the state")
-    .addOption(textOption("--state-json <json>", "The state, as JSON or @file"))
-    .addOption(fileOption("--state-file <path>", "YAML or JSON file that holds the state"))
+    .addOption(jsonOption("--state-json <json>", "The state"))
+    .addOption(
+      fileOption("--state-file <path>", "The state in a YAML or JSON file, or - for stdin"),
+    )
     .action(async (name, key, { stateJson: given = "", stateFile: path }) => {
       exactlyOneOf({ "--state-json": given || undefined, "--state-file": path || undefined });
       const written = path

@@ -5,7 +5,8 @@ import type { AnyCommand } from "../../lib/cli/parser.ts";
 import { command } from "../../lib/cli/tree.ts";
 import { exactlyOneOf, nonBlank } from "../../lib/cli/values.ts";
 import { asString, tryParseJson } from "../../lib/json.ts";
-import { fileContent, fileOption } from "../hosted/input.ts";
+import { fileContent } from "../hosted/input.ts";
+import { fileOption } from "../shared/long_values.ts";
 
 export default function trigger(cli: Cli): AnyCommand {
   return command({
@@ -17,7 +18,7 @@ export default function trigger(cli: Cli): AnyCommand {
   })
     .argument("<name>", "Name of the function")
     .addOption(textOption("--data <text>", "The message"))
-    .addOption(fileOption("--data-file <path>", "File that holds the message"))
+    .addOption(fileOption("--data-file <path>", "File that holds the message, or - for stdin"))
     .addOption(textOption("--topic <topic>", "Input topic that the message is for"))
     .action(async (name, { data = "", dataFile, topic }) => {
       exactlyOneOf({ "--data": data || undefined, "--data-file": dataFile || undefined });

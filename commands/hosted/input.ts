@@ -2,7 +2,7 @@
 import type { FileContent } from "../../lib/api/hosted.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { sourceName } from "../../lib/cli/input.ts";
-import { booleanOption, completedWith, type Flag, textOption } from "../../lib/cli/options.ts";
+import { booleanOption, type Flag } from "../../lib/cli/options.ts";
 import type { AnyOption } from "../../lib/cli/parser.ts";
 import { filePart } from "../../lib/cli/transfer.ts";
 import { UsageError } from "../../lib/errors.ts";
@@ -18,10 +18,6 @@ import { asObject, type Json, type JsonObject } from "../../lib/json.ts";
 
 export function warner(cli: Cli): Warn {
   return (message) => void cli.messages.warn(message);
-}
-
-export function fileOption<Usage extends string>(usage: Usage, help: string): Flag<Usage, string> {
-  return completedWith(textOption(usage, `${help}; - is stdin`), "files");
 }
 
 /** The value that the command line gave a flag which was added as data. */

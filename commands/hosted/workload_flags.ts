@@ -13,7 +13,8 @@ import type { Shape } from "../../lib/hosted/shape.ts";
 import { configShape, type Setting, type Workload } from "../../lib/hosted/workload.ts";
 import type { ConfigInput } from "../../lib/hosted/workload_config.ts";
 import { asString, asText, type Json } from "../../lib/json.ts";
-import { fileOption, readConfigFile, readJsonFlag, valueOf, warner } from "./input.ts";
+import { fileOption, jsonOption } from "../shared/long_values.ts";
+import { readConfigFile, readJsonFlag, valueOf, warner } from "./input.ts";
 
 // The server has the last word on these, so they are offered and not enforced.
 const SUGGESTIONS: Readonly<Record<string, readonly string[]>> = {
@@ -31,7 +32,7 @@ export function workloadFlags(workload: Workload, mode: "create" | "update"): Wo
   const { kind, packageFields } = workload;
   const creating = mode === "create";
   const fixed = creating ? [] : workload.fixedFields ?? [];
-  const file = fileOption(`--${kind}-config-file <path>`, "YAML or JSON config, which flags beat");
+  const file = fileOption(`--${kind}-config-file <path>`, "YAML or JSON config, or - for stdin");
   const builtin = textOption(`-t, --${kind}-type <name>`, `Built-in ${kind} to run`);
   const fullName = textOption("--fqfn <tenant/namespace/name>", "The function's full name");
   const settings = workload.settings
@@ -81,8 +82,8 @@ function takesJson(shape: Shape): boolean {
 }
 
 function settingOption([usage, , shape, help]: Setting, initial: Json | undefined): AnyOption {
-  const description = help + (takesJson(shape) ? ", as JSON or @file" : "") +
-    (initial ? ` (default: ${asText(initial)})` : "");
+  if (takesJson(shape)) return jsonOption(usage, help) as AnyOption;
+  const description = initial ? `${help} (default: ${asText(initial)})` : help;
   if (shape === "boolean") return booleanOption(usage, description) as AnyOption;
   if (shape === "integer") return int64Option(usage, description) as AnyOption;
   if (shape === "number") return decimalOption(usage, description) as AnyOption;

@@ -23,7 +23,7 @@ export function createCommand(
   const spec = {
     summary: `Create a ${workload.kind}`,
     details: "It needs a name, a connection and a package, each from a flag or the config file. " +
-      "The file's keys are those that `get -o yaml` prints.",
+      "A flag beats the file, whose keys are those that `get -o yaml` prints.",
     examples,
   };
   return withOptions(command(spec), options)

@@ -9,12 +9,8 @@ import { CONNECTOR_SHAPE, readConnector, withConnection } from "../../lib/hosted
 import type { Json } from "../../lib/json.ts";
 import { listWords } from "../../lib/text.ts";
 import { fetchJson, printOutcome } from "../hosted/actions.ts";
-import {
-  fileOption,
-  readConfigFile,
-  refuseUseConnection,
-  useConnectionOption,
-} from "../hosted/input.ts";
+import { readConfigFile, refuseUseConnection, useConnectionOption } from "../hosted/input.ts";
+import { fileOption } from "../shared/long_values.ts";
 import { CONNECTOR_VIEW } from "./views.ts";
 
 export default function apply(cli: Cli): AnyCommand {
@@ -29,7 +25,10 @@ export default function apply(cli: Cli): AnyCommand {
     ],
     prints: true,
   })
-    .addOption(fileOption("-f, --config-file <path>", "YAML or JSON file").makeOptionMandatory())
+    .addOption(
+      fileOption("-f, --config-file <path>", "YAML or JSON file, or - for stdin")
+        .makeOptionMandatory(),
+    )
     .addOption(textOption("--connection <name>", "Connection for a new connector"))
     .addOption(useConnectionOption())
     .addOption(booleanOption("--dry-run", "Check the file and say what would happen"))

@@ -10,6 +10,7 @@ import type { Json } from "../../lib/json.ts";
 import { listWords } from "../../lib/text.ts";
 import { perform } from "../hosted/actions.ts";
 import { readJsonFlag } from "../hosted/input.ts";
+import { jsonOption } from "../shared/long_values.ts";
 import { confirm } from "./confirm.ts";
 import { connectorCommand } from "./connector_command.ts";
 
@@ -28,8 +29,8 @@ export function patchOffsets(cli: Cli): AnyCommand {
     .addOption(textOption("--kafka-topic <topic>", "Topic that a sink reads"))
     .addOption(int64Option("--kafka-partition <n>", "Partition of that topic"))
     .addOption(int64Option("--kafka-offset <n>", "Offset to read next"))
-    .addOption(textOption("--source-partition <json>", "A source's partition, as JSON or @file"))
-    .addOption(textOption("--source-offset <json>", "Its offset, as JSON or @file; null resets it"))
+    .addOption(jsonOption("--source-partition <json>", "A source's partition"))
+    .addOption(jsonOption("--source-offset <json>", "Its offset, or null to reset it"))
     .addOption(booleanOption("--force", "Do not ask"))
     .action(async (name, flags) => {
       await performIfConfirmed(cli, {
