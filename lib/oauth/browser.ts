@@ -14,6 +14,7 @@ export async function openBrowser({ os, run }: Context, url: string): Promise<bo
   const [program, ...args] = LAUNCHERS[os] ?? ["xdg-open"];
   try {
     const { code } = await run(program, [...args, url], {
+      // The registry URL can hold a password too.
       env: { ORCA_API_KEY: undefined, ORCA_ACCESS_TOKEN: undefined, ORCA_REGISTRY_URL: undefined },
       stdout: "ignore",
       stderr: "ignore",
