@@ -42,7 +42,7 @@ export function parseYaml(text: string, { source, legacy = false }: YamlOptions)
   };
   const composer = new Composer({
     version: legacy ? "1.1" : "1.2",
-    customTags: (tags: Tags) => tags.filter(isJsonCompatible),
+    customTags: (tags: Tags) => (legacy ? withGoNumbers(tags) : tags).filter(isJsonCompatible),
     resolveKnownTags: false,
     intAsBigInt: true,
     merge: true,
@@ -77,6 +77,30 @@ type Fail = (offset: number, problem: string) => never;
 function isJsonCompatible(tag: Tags[number]): boolean {
   return typeof tag === "string" ||
     (!/:(timestamp|binary|omap|pairs|set)$/.test(tag.tag) && tag.format !== "TIME");
+}
+
+// The library's YAML 1.1 takes `e3` and `.` for numbers, and `0o10` for text. Go does the opposite.
+const GO_NUMBER_TAGS: ScalarTag[] = [
+  {
+    tag: "tag:yaml.org,2002:int",
+    default: true,
+    test: /^[-+]?(0x_*[\da-f][\da-f_]*|0o_*[0-7][0-7_]*|0b_*[01][01_]*|0[0-7_]*|[1-9][\d_]*)$/i,
+    resolve(text: string): bigint {
+      const size = BigInt(text.replace(/[-+_]/g, "").replace(/^0(?=\d)/, "0o"));
+      return text.startsWith("-") ? -size : size;
+    },
+  },
+  {
+    tag: "tag:yaml.org,2002:float",
+    default: true,
+    test: /^([-+]?(\.\d[\d_]*|\d[\d_]*(\.[\d_]*)?)(e[-+]?\d+)?|[-+]?\.inf|\.nan)$/i,
+    resolve: (text) => Number(text.replaceAll("_", "")),
+  },
+];
+
+function withGoNumbers(tags: Tags): Tags {
+  const others = tags.filter((tag) => typeof tag === "string" || !/:(int|float)$/.test(tag.tag));
+  return [...others, ...GO_NUMBER_TAGS];
 }
 
 // Composing recurses, so depth is checked while the text is still being parsed.
