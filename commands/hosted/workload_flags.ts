@@ -63,9 +63,8 @@ export function workloadFlags(workload: Workload, mode: "create" | "update"): Wo
       await cli.messages.warn(`-o is the output topic here, so the function writes to "${topic}"`);
     }
     const path = text(file);
-    const loaded = path && await readConfigFile(cli, { path, shape: configShape(workload) });
     return {
-      file: loaded ? loaded.config : {},
+      file: path ? await readConfigFile(cli, { path, shape: configShape(workload) }) : undefined,
       flags: given,
       builtin: nonBlank(text(builtin)),
       fullName: nonBlank(text(fullName)),

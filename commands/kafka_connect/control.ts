@@ -7,7 +7,7 @@ import { type CommandFactory, group } from "../../lib/cli/tree.ts";
 import { OrkError, quote } from "../../lib/errors.ts";
 import { checkedTaskId } from "../../lib/hosted/names.ts";
 import { asArray, at, tryParseJson } from "../../lib/json.ts";
-import { perform, printOutcome } from "../hosted/actions.ts";
+import { perform, printOutcome, requireHosted } from "../hosted/actions.ts";
 import { connectorCommand } from "./connector_command.ts";
 import { deleteOffsets, patchOffsets } from "./offsets.ts";
 import { STATUS_VIEW } from "./views.ts";
@@ -63,9 +63,11 @@ export function deleteGroup(): AnyCommand {
   });
 }
 
-function patchConnector(): AnyCommand {
+function patchConnector(cli: Cli): AnyCommand {
   return connectorCommand("patch connector", { summary: "Not offered by the server; use apply" })
-    .action((name) => {
+    .action(async (name) => {
+      // On a self-hosted engine the advice below would lead nowhere.
+      await requireHosted(cli);
       throw new OrkError(`cannot patch connector ${quote(name)}: the server has no such call`, {
         hints: ["Replace its whole config with `ork kafka-connect apply -f FILE`."],
       });

@@ -1,5 +1,4 @@
-import { type ApiRequest, HOSTED_GROUP } from "../../lib/api/client.ts";
-import { MissingGroupError } from "../../lib/api/errors.ts";
+import type { ApiRequest } from "../../lib/api/client.ts";
 import { kafkaRequests } from "../../lib/api/hosted.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { booleanOption, int64Option, textOption } from "../../lib/cli/options.ts";
@@ -8,7 +7,7 @@ import { nonBlank } from "../../lib/cli/values.ts";
 import { quote, UsageError } from "../../lib/errors.ts";
 import type { Json } from "../../lib/json.ts";
 import { listWords } from "../../lib/text.ts";
-import { perform } from "../hosted/actions.ts";
+import { perform, requireHosted } from "../hosted/actions.ts";
 import { readJsonFlag } from "../hosted/input.ts";
 import { jsonOption } from "../shared/long_values.ts";
 import { confirm } from "./confirm.ts";
@@ -108,8 +107,7 @@ interface GuardedWrite {
 async function performIfConfirmed(cli: Cli, write: GuardedWrite): Promise<void> {
   if (!write.force) {
     // Nobody should be asked about something that this server cannot do.
-    const served = await (await cli.api()).groups();
-    if (!served.includes(HOSTED_GROUP)) throw new MissingGroupError(HOSTED_GROUP, served);
+    await requireHosted(cli);
     if (!await confirm(cli, write.question)) {
       return await cli.messages.note("Cancelled; the offsets are unchanged.");
     }

@@ -119,7 +119,7 @@ const KAFKA: Family = {
       key: "scramAuthConfig",
       fields: [
         ...login("--kafka-scram", "SCRAM"),
-        ["--kafka-scram-hash <hash>", "hashAlgorithm", "SCRAM hash, at first sha-512", "hash"],
+        ["--kafka-scram-hash <hash>", "hashAlgorithm", "SCRAM hash (sha-512 if unset)", "hash"],
       ],
     },
     oauth2: { key: "oauth2Config", fields: oauth2("--kafka-oauth2") },

@@ -7,10 +7,10 @@ import {
 import { quote, UsageError } from "../errors.ts";
 import { listWords } from "../text.ts";
 
-/** The name of a connection or a workload that is about to be written. */
-export function checkedName(name: string): string {
+/** A name that is about to be written. `where` is its `file:line`. */
+export function checkedName(name: string, where?: string): string {
   if (/^[a-zA-Z0-9][a-zA-Z0-9_-]*$/.test(name)) return name;
-  throw new UsageError(`invalid name ${quote(name)}`, {
+  throw new UsageError(`${where ? `${where}: ` : ""}invalid name ${quote(name)}`, {
     hints: ["A name starts with a letter or a digit, and holds only letters, digits, - and _."],
   });
 }

@@ -3,11 +3,11 @@ import { quote, UsageError } from "../errors.ts";
 import { asObject, asString, asText, type Json, type JsonObject, unlessEmpty } from "../json.ts";
 import { listWords } from "../text.ts";
 import { checkedName } from "./names.ts";
-import type { Warn } from "./shape.ts";
+import type { Origin, Warn } from "./shape.ts";
 import type { Workload } from "./workload.ts";
 
 export interface ConfigInput {
-  file: JsonObject;
+  file: { config: JsonObject; origin: Origin } | undefined;
   /** By field. `undefined` is a flag given blank, which unsets what the file says. */
   flags: ReadonlyMap<string, Json | undefined>;
   builtin: string | undefined;
@@ -25,13 +25,15 @@ export interface WorkloadConfig {
 
 export function configForCreate(workload: Workload, input: ConfigInput): WorkloadConfig {
   const { kind, defaults } = workload;
+  const { file } = input;
   const { config, location } = overlay(workload, input);
   const missing = (what: string, flags: readonly string[]): UsageError =>
     new UsageError(`the ${kind} needs ${what}: give ${listWords(flags, "or")}`, {
       hints: [`It can also be set in the file that --${kind}-config-file names.`],
     });
   if (config.name === undefined) throw missing("a name", ["--name"]);
-  const name = checkedName(asText(config.name));
+  const where = config.name === file?.config.name ? file?.origin.locate(["name"]) : undefined;
+  const name = checkedName(asText(config.name), where);
   if (!asText(config.connection).trim()) throw missing("a connection", ["--connection"]);
   if (location === undefined) {
     const flags = workload.packageFields.map((field) => `--${field}`);
@@ -90,7 +92,7 @@ export function isPackageUrl(location: string): boolean {
 }
 
 function overlay(workload: Workload, input: ConfigInput): Omit<WorkloadConfig, "name"> {
-  const config = { ...input.file };
+  const config = { ...input.file?.config };
   for (const field of input.flags.keys()) setField(config, field, undefined);
   if (input.fullName !== undefined) Object.assign(config, splitFullName(input.fullName));
   for (const [field, value] of input.flags) {

@@ -86,6 +86,9 @@ Deno.test("a bad file gets its path and line before any request", async () => {
       files: { "w.yaml": text },
     });
   }
+  await refused("sinks create --sink-config-file -", /stdin:2: invalid name "a\.b"/, {
+    stdin: "connection: c\nName: a.b",
+  });
 });
 
 Deno.test("a bad JSON flag is named, and its value is not repeated", async () => {

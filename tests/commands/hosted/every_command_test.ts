@@ -53,8 +53,9 @@ Deno.test("there are 79 hosted commands, and each that can succeed has a case", 
 });
 
 Deno.test("on a self-hosted engine each says that it needs the hosted distribution", async () => {
-  const asking = { name: "", argv: ["kafka-connect", "delete", "offsets", "c"], exchanges: [] };
-  for (const sample of [...samples.values(), { ...asking, exit: 1 }]) {
+  const requestless = ["kafka-connect delete offsets c", "kafka-connect patch connector c"]
+    .map((name) => ({ name, argv: name.split(" "), exchanges: [], exit: 1 }));
+  for (const sample of [...samples.values(), ...requestless]) {
     const { code, stdout, stderr, sent } = await run(sample, { groups: ["policy.runorca.ai"] });
     assert.deepEqual([code, stdout, sent], [1, "", []], sample.name);
     assert.match(stderr, /cloud\.sn\.io.*\n.*needs the hosted distribution.*\n.*`ork api-groups`/);
