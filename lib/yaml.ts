@@ -107,7 +107,7 @@ function withGoNumbers(tags: Tags): Tags {
 function* shallowTokens(text: string, lines: LineCounter, fail: Fail): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of new Lexer().lex(text.replace(/\r\n?/g, "\n"))) {
     yield* parser.next(lexeme);
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_NESTING + 2) fail(parser.offset, new NestingError().message);
