@@ -80,3 +80,10 @@ export function checkedReference(reference: string): string {
 export function isLive(row: Json): boolean {
   return !at(row, "archived_at");
 }
+
+/** The id in the reply to a create. */
+export function createdId(reply: Json, { noun }: Collection): string {
+  const id = asString(at(reply, "id"));
+  if (!id) throw new OrkError(`the engine's reply has no id for the new ${noun}`);
+  return id;
+}

@@ -70,7 +70,7 @@ export async function* readFrames(chunks: AsyncIterable<Uint8Array>): AsyncGener
       pendingBytes = rest.length;
     }
     pending += rest;
-    yield blocks.map(parseFrame).filter((frame) => frame !== undefined);
+    if (blocks.length > 0) yield blocks.map(parseFrame).filter((frame) => frame !== undefined);
   }
   if (/^(data|event|id|retry)\b/m.test(pending)) {
     throw new NetworkError("the stream ended in the middle of an event", { fault: "connection" });
