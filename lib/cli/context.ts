@@ -21,6 +21,8 @@ export interface Context {
 
 export interface InputStream {
   isTerminal: boolean;
+  /** Whether it is a pipe or a file with content, which can be told without reading it. */
+  isRedirected(): boolean;
   open(): AsyncIterable<Uint8Array>;
 }
 
@@ -52,4 +54,6 @@ export interface Prompter {
   confirm(question: Question): Promise<boolean>;
   text(question: Question): Promise<string>;
   secret(question: Question): Promise<string>;
+  /** A message of one or more lines, with `history` (newest first) behind the up key. */
+  compose(question: Question & { history: readonly string[] }): Promise<string>;
 }

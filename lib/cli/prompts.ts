@@ -3,6 +3,7 @@ import { stderr } from "node:process";
 import { InterruptedError, UsageError } from "../errors.ts";
 import { safeLine } from "../text.ts";
 import type { Choice, Prompter, Question } from "./context.ts";
+import { editLines } from "./line_editor.ts";
 
 interface PromptOptions {
   message: string;
@@ -46,5 +47,7 @@ export function terminalPrompter(interrupted: AbortSignal): Prompter {
       ask<boolean>(question, (common) => confirm({ ...common, initialValue: false })),
     text: async (question) => await ask<string | undefined>(question, text) ?? "",
     secret: async (question) => await ask<string | undefined>(question, password) ?? "",
+    compose: ({ history, ...question }) =>
+      ask<string>(question, ({ message, signal }) => editLines(message, { history, signal })),
   };
 }

@@ -25,7 +25,7 @@ export function systemContext(): Context {
     env: (name) => Deno.env.get(name) || undefined,
     cwd: () => Deno.cwd(),
     os: Deno.build.os,
-    stdin: { isTerminal: Deno.stdin.isTerminal(), open: () => Deno.stdin.readable },
+    stdin: { isTerminal: Deno.stdin.isTerminal(), isRedirected, open: () => Deno.stdin.readable },
     stdout,
     // There is nowhere to report a failure to write a message.
     stderr: { ...stderr, write: (content) => stderr.write(content).catch(() => {}) },
@@ -53,6 +53,16 @@ function configureFetch(): void {
   // A proxy cannot reach an engine on this machine.
   const unproxied = Deno.env.get("NO_PROXY") || Deno.env.get("no_proxy");
   Deno.env.set("NO_PROXY", [unproxied, "localhost,127.0.0.0/8,::1"].filter(Boolean).join(","));
+}
+
+function isRedirected(): boolean {
+  try {
+    const { isFifo, isFile, size } = Deno.statSync("/dev/stdin");
+    return Boolean(isFifo) || (isFile && size > 0);
+  } catch {
+    // Windows has no such path.
+    return false;
+  }
 }
 
 function outputStream(
@@ -91,5 +101,6 @@ function lazyPrompter(signal: AbortSignal): Prompter {
     confirm: async (question) => (await load()).confirm(question),
     text: async (question) => (await load()).text(question),
     secret: async (question) => (await load()).secret(question),
+    compose: async (question) => (await load()).compose(question),
   };
 }

@@ -70,6 +70,7 @@ export function testContext(options: OrkOptions = {}, onWrite = () => {}) {
     os: options.os ?? Deno.build.os,
     stdin: {
       isTerminal: Boolean(terminal) && stdin === undefined,
+      isRedirected: () => stdin !== undefined,
       open: () => stdin instanceof ReadableStream ? stdin : new Blob([stdin ?? ""]).stream(),
     },
     stdout: stdout.stream,
@@ -81,6 +82,7 @@ export function testContext(options: OrkOptions = {}, onWrite = () => {}) {
       confirm: unexpected,
       text: unexpected,
       secret: unexpected,
+      compose: unexpected,
       ...options.prompts,
     },
     run: options.run ?? processRunner(() => JSON.parse(JSON.stringify(env))),

@@ -1,0 +1,56 @@
+import { AGENTS } from "../../lib/api/collections.ts";
+import type { Cli } from "../../lib/cli/cli.ts";
+import { booleanOption, enumOption, integerOption } from "../../lib/cli/options.ts";
+import type { AnyCommand } from "../../lib/cli/parser.ts";
+import { command } from "../../lib/cli/tree.ts";
+import { atMostOneOf, nonBlank } from "../../lib/cli/values.ts";
+import { RUN_STATUSES } from "../../lib/runs/fold.ts";
+import { listRuns, type RunSummary } from "../../lib/runs/read.ts";
+import { referenceOption } from "../shared/references.ts";
+import { DEFAULT_RUN_COUNT, NO_RUNS, readerFor } from "./shared.ts";
+import { runsView } from "./view.ts";
+
+/** Each row can cost a request. */
+const MOST_ROWS = 10_000;
+
+export default function list(cli: Cli): AnyCommand {
+  return command({
+    summary: "List runs, newest first",
+    details: "A pipe gets id, agent, status, start in UTC and duration, separated by tabs.",
+    examples: ["ork runs list", "ork runs list --agent helper --status error --json"],
+    prints: true,
+  })
+    .addOption(referenceOption("--agent <agent>", { what: "Only this agent", collection: AGENTS }))
+    .addOption(enumOption("--status <status>", "Only this status", { choices: RUN_STATUSES }))
+    .addOption(
+      integerOption("--limit <n>", `How many runs (default: ${DEFAULT_RUN_COUNT})`, { min: 1 }),
+    )
+    .addOption(booleanOption("--all", `Every run, up to ${MOST_ROWS}`))
+    .action(async (flags) => {
+      const { output, messages } = cli;
+      atMostOneOf({ "--all": flags.all || undefined, "--limit": flags.limit });
+      const agent = nonBlank(flags.agent);
+      const filter = {
+        agentId: agent && await cli.names.idOf(AGENTS, agent),
+        status: flags.status || undefined,
+        limit: flags.all ? MOST_ROWS : flags.limit ?? DEFAULT_RUN_COUNT,
+      };
+      const view = runsView({ terminal: cli.context.stdout.isTerminal });
+      const rowByRow = output.format === "ndjson" || output.format === "id";
+      const runs: RunSummary[] = [];
+      let more = false;
+      for await (const batch of listRuns(await readerFor(cli), filter)) {
+        if (rowByRow) await output.print(batch.runs, view);
+        else runs.push(...batch.runs);
+        more = batch.more;
+      }
+
+      const asText = output.format === "text" || output.format === "table";
+      if (asText && runs.length === 0) {
+        return await messages.note(agent || filter.status ? "No runs match." : NO_RUNS);
+      }
+      if (!rowByRow) await output.print(runs, view);
+      if (more && flags.all) await messages.warn(`stopped at ${MOST_ROWS} runs`);
+      else if (more && asText) await messages.hint("There are older runs. Use --limit or --all.");
+    });
+}
