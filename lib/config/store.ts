@@ -1,0 +1,63 @@
+import { dirname } from "node:path";
+import type { Context } from "../cli/context.ts";
+import { Input } from "../cli/input.ts";
+import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
+import { statIfPresent, writeFileAtomically } from "../files.ts";
+import { type Json, parseJson } from "../json.ts";
+import { withLock } from "../lock.ts";
+import { brokenConfig, Config } from "./format.ts";
+import { configPath } from "./location.ts";
+
+/** The saved contexts. A missing or empty file holds none. */
+export async function readConfig(context: Context): Promise<Config> {
+  const path = configPath(context);
+  if (!path) return new Config();
+  let text: string;
+  try {
+    text = await new Input(context).text(path);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    if (error.cause instanceof Deno.errors.NotFound) return new Config();
+    throw brokenConfig(error.message, error);
+  }
+  return text.trim() === "" ? new Config() : new Config(parseConfig(text, path), path);
+}
+
+// The parser's own message quotes the text around the fault, which may be a secret.
+function parseConfig(text: string, path: string): Json {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw brokenConfig(`${path} is ${reasonOf(error)}`);
+    const line = /\(line (\d+) column \d+\)$/.exec(error.message)?.[1];
+    throw brokenConfig(`${path}${line ? `:${line}` : ""}: not valid JSON`);
+  }
+}
+
+/** Reads, changes and replaces the file under a lock, so that no writer loses another's change. */
+export async function updateConfig<T>(context: Context, change: (config: Config) => T): Promise<T> {
+  const path = configPath(context);
+  if (!path) {
+    throw new OrkError("there is no home directory to save contexts in", {
+      hints: ["Set ORCA_CONFIG_DIR."],
+    });
+  }
+  await Deno.mkdir(dirname(path), { recursive: true, mode: 0o700 }).catch((cause: unknown) => {
+    throw new OrkError(`cannot create ${quote(dirname(path))}: ${reasonOf(cause)}`, { cause });
+  });
+  const { clock, interrupts: { signal }, stderr } = context;
+  const onWait = (): void => void stderr.write("Waiting for another ork to save its settings...\n");
+  return await withLock(`${path}.lock`, { clock, signal, onWait }, async () => {
+    const config = await readConfig(context);
+    const result = change(config);
+    await writeFileAtomically(path, `${JSON.stringify(config, null, 2)}\n`, { mode: 0o600 });
+    return result;
+  });
+}
+
+/** The config file's path, if it exists and other users may read or change it. */
+export async function exposedConfigPath(context: Context): Promise<string | undefined> {
+  const path = configPath(context);
+  if (!path || context.os === "windows") return undefined;
+  return ((await statIfPresent(path))?.mode ?? 0) & 0o077 ? path : undefined;
+}
