@@ -1,0 +1,11 @@
+// `deno task engine [port]`
+import { writeAll } from "../../lib/files.ts";
+import { startEngine } from "./mod.ts";
+
+const { url, apiKey } = startEngine({ port: Number(Deno.args[0] ?? 0), paceMs: 600 });
+const greeting =
+  `# A stand-in for Orca Agent Engine. Its agent is scripted, and it forgets all on Ctrl-C.
+export ORCA_REGISTRY_URL=${url}
+export ORCA_API_KEY=${apiKey}
+`;
+await writeAll(Deno.stdout, new TextEncoder().encode(greeting));

@@ -1,0 +1,60 @@
+// The event stream. It stays open, and has no marker for the end of replay.
+import { inDialect, isPreview } from "./dialect.ts";
+import { type Call, listParameter, refuseIf } from "./http.ts";
+import type { Entry, SessionLog } from "./log.ts";
+
+export function streamOf(log: SessionLog, call: Call): Response {
+  const { workspace: { behaviour, stopped }, query, headers } = call;
+  const previews = listParameter(query, "event_deltas");
+  const known = ["agent.message", "agent.thinking"];
+  refuseIf(previews.some((type) => !known.includes(type)), 400, "invalid event_deltas");
+  const cursor = Number(headers.get("last-event-id") ?? query.get("from_cursor") ?? NaN);
+  let next = Number.isNaN(cursor)
+    ? log.entries.length
+    : log.entries.filter(({ position }) => position < cursor).length;
+
+  // Deltas reach only a connection that carried the start of their message.
+  const started = new Set<string>();
+  function frameOf({ position, event }: Entry) {
+    if (event.type === "event_start" && previews.includes(event.event.type)) {
+      started.add(event.event.id);
+    }
+    const withheld = isPreview(event) && !started.has(event.event_id ?? event.event.id);
+    const shown = !withheld && inDialect(event, call);
+    return shown ? `id: ${position}\nevent: ${shown.type}\ndata: ${JSON.stringify(shown)}\n\n` : "";
+  }
+
+  let room = behaviour.streamBytes();
+  let release = () => {};
+  const body = new ReadableStream({
+    start(controller) {
+      const end = () => {
+        release();
+        controller.close();
+      };
+      const send = (text: string, last = false) => {
+        const bytes = new TextEncoder().encode(text).slice(0, room);
+        room -= bytes.length;
+        if (bytes.length > 0) controller.enqueue(bytes);
+        if (room <= 0 || last) end();
+      };
+      const catchUp = () => {
+        const fresh = log.entries.slice(next);
+        next += fresh.length;
+        send(fresh.map(frameOf).join(""), fresh.at(-1)?.event.type === "session.deleted");
+      };
+      const heartbeat = setInterval(() => send(":heartbeat\n\n"), behaviour.heartbeatMs);
+      log.listeners.add(catchUp);
+      stopped.addEventListener("abort", end);
+      release = () => {
+        clearInterval(heartbeat);
+        log.listeners.delete(catchUp);
+        stopped.removeEventListener("abort", end);
+      };
+      if (stopped.aborted) end();
+      else catchUp();
+    },
+    cancel: () => release(),
+  });
+  return new Response(body, { headers: { "content-type": "text/event-stream" } });
+}

@@ -1,0 +1,109 @@
+// All that the stand-in engine remembers.
+import type { SessionLog } from "./log.ts";
+import { type Call, newId, now, page, refuseIf, type Routes, type Row } from "./http.ts";
+import type { Script } from "./turn.ts";
+
+export class Table {
+  readonly #rows = new Map<string, Row>();
+
+  constructor(readonly type: string, readonly prefix: string) {}
+
+  add(fields: Row): Row {
+    const time = now();
+    const row = {
+      id: newId(this.prefix),
+      type: this.type,
+      ...fields,
+      created_at: time,
+      updated_at: time,
+    };
+    this.#rows.set(row.id, row);
+    return row;
+  }
+
+  get(id: string, { live = false, where = (_: Row): unknown => true } = {}): Row {
+    const row = this.#rows.get(id.replace(/^agent_/, "agt_").replace(/^sesn_/, "ses_"));
+    refuseIf(!row || (live && row.archived_at) || !where(row), 404, "not found");
+    return row!;
+  }
+
+  /** Newest first, archived ones included. */
+  all(): Row[] {
+    return [...this.#rows.values()].reverse();
+  }
+
+  live(): Row[] {
+    return this.all().filter((row) => !row.archived_at);
+  }
+
+  listed(query: URLSearchParams): Row[] {
+    const flag = query.get("include_archived") ?? "false";
+    refuseIf(!["true", "false"].includes(flag), 400, "include_archived must be true or false");
+    return flag === "true" ? this.all() : this.live();
+  }
+
+  update(row: Row, fields: Row): Row {
+    return Object.assign(row, fields, { updated_at: now() });
+  }
+
+  archive(row: Row): Row {
+    return row.archived_at ? row : this.update(row, { archived_at: now() });
+  }
+
+  delete({ id }: Row): Row {
+    this.#rows.delete(id);
+    return { id, type: `${this.type}_deleted` };
+  }
+}
+
+/** What a test may change while the engine runs. */
+export interface Behaviour {
+  script: Script;
+  heartbeatMs: number;
+  /** The scripted agent's pause between steps, for a person to watch. */
+  paceMs: number;
+  /** How many bytes each new stream carries before its body just ends. */
+  streamBytes(): number;
+}
+
+export class Workspace {
+  readonly agents = new Table("agent", "agt");
+  readonly environments = new Table("environment", "env");
+  readonly sessions = new Table("session", "ses");
+  readonly sessionResources = new Table("session_resource", "sesrsc");
+  readonly vaults = new Table("vault", "vlt");
+  readonly credentials = new Table("vault_credential", "vcrd");
+  readonly memoryStores = new Table("memory_store", "mems");
+  readonly memories = new Table("memory", "mem");
+  readonly memoryVersions = new Table("memory_version", "memver");
+  readonly files = new Table("file", "file");
+  readonly skills = new Table("skill", "skill");
+  readonly skillVersions = new Table("skill_version", "skillver");
+  readonly triggers = new Table("trigger", "trg");
+  readonly guardrails = new Table("guardrail", "grd");
+  /** By agent id, oldest first. */
+  readonly agentVersions = new Map<string, Row[]>();
+  /** By session id. */
+  readonly logs = new Map<string, SessionLog>();
+
+  constructor(readonly behaviour: Behaviour, readonly stopped: AbortSignal) {}
+}
+
+/** List, get, archive and delete, where a resource has nothing of its own to add to them. */
+export function usualRoutes(
+  path: string,
+  table: (workspace: Workspace) => Table,
+  { show = (row: Row, _: Call) => row, beforeDelete = (_: Row, __: Workspace) => {} } = {},
+): Routes {
+  const item = ({ workspace, params }: Call) => table(workspace).get(params.id);
+  return {
+    [`GET ${path}`]: (call) =>
+      page(table(call.workspace).listed(call.query).map((row) => show(row, call)), call.query),
+    [`GET ${path}/:id`]: (call) => show(item(call), call),
+    [`POST ${path}/:id/archive`]: (call) => show(table(call.workspace).archive(item(call)), call),
+    [`DELETE ${path}/:id`](call) {
+      beforeDelete(item(call), call.workspace);
+      return table(call.workspace).delete(item(call));
+    },
+  };
+}
