@@ -8,8 +8,8 @@ import { asText, type JsonObject } from "../json.ts";
 import { listSkillFiles } from "../skills/directory.ts";
 import { formatYaml } from "../yaml.ts";
 import type { Export, Exported } from "./export.ts";
+import { titleOf } from "./identity.ts";
 import { KINDS } from "./kinds/mod.ts";
-import { titleOf } from "./manifests.ts";
 import { type DownloadedFile, downloadSkill } from "./skill_download.ts";
 import { CONCURRENT_READS, idOf } from "./workspace.ts";
 

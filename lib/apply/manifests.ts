@@ -1,11 +1,12 @@
 // Reads manifests and makes every check that needs no server.
 import { dirname, isAbsolute, join } from "node:path";
 import { type Input, sourceName } from "../cli/input.ts";
-import { quote, UsageError } from "../errors.ts";
+import { UsageError } from "../errors.ts";
 import { asObject, asText, type Json, type JsonObject } from "../json.ts";
 import { listWords } from "../text.ts";
 import { findManifestFiles } from "./discover.ts";
-import type { FieldPath, Kind, KindName } from "./kinds/kind.ts";
+import { identityOf, titleOf } from "./identity.ts";
+import type { FieldPath, Kind } from "./kinds/kind.ts";
 import { inDependencyOrder } from "./order.ts";
 import { locate, placeOf, type Source, throwIfAny } from "./problems.ts";
 import { kindOf, validate } from "./validate.ts";
@@ -23,16 +24,6 @@ interface Document {
   source: Source;
   /** What the paths in it are relative to. */
   directory: string;
-}
-
-/** The same for names that differ only in their Unicode form. */
-export function identityOf(kind: KindName, name: string): string {
-  return `${kind}/${name.normalize()}`;
-}
-
-/** `Agent "helper"` */
-export function titleOf({ kind, name }: Pick<Manifest, "kind" | "name">): string {
-  return `${kind.name} ${quote(name)}`;
 }
 
 /** The manifests in files, directories and stdin. Throws one `UsageError` with every problem. */

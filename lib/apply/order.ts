@@ -1,4 +1,5 @@
 import { quote } from "../errors.ts";
+import { nameKey } from "./identity.ts";
 import { type Reference, referencesIn } from "./kinds/kind.ts";
 import { ALL_KINDS } from "./kinds/mod.ts";
 import type { Manifest } from "./manifests.ts";
@@ -16,13 +17,13 @@ export function inDependencyOrder(
   const cycles: string[] = [];
   for (const kind of ALL_KINDS) {
     const ofKind = manifests.filter((manifest) => manifest.kind === kind);
-    const byName = new Map(ofKind.map((manifest) => [manifest.name.normalize(), manifest]));
+    const byName = new Map(ofKind.map((manifest) => [nameKey(manifest.name), manifest]));
     const trail: Manifest[] = [];
     const visit = (manifest: Manifest): void => {
       if (ordered.has(manifest)) return;
       trail.push(manifest);
       for (const reference of referencesIn(kind, manifest.fields)) {
-        const needed = reference.kind === kind.name && byName.get(nameOf(reference).normalize());
+        const needed = reference.kind === kind.name && byName.get(nameKey(nameOf(reference)));
         if (!needed) continue;
         if (!trail.includes(needed)) visit(needed);
         else cycles.push(describeCycle(trail.slice(trail.indexOf(needed)), manifest, reference));

@@ -5,7 +5,7 @@ import type { Json } from "../json.ts";
 import { countOf, escapeUnsafe } from "../text.ts";
 import { formatYaml } from "../yaml.ts";
 import { type Change, sortKeys } from "./changes.ts";
-import { titleOf } from "./manifests.ts";
+import { titleOf } from "./identity.ts";
 import { type Action, actionOf, needsReplacement, type Step } from "./plan.ts";
 import { planSummary } from "./plan_data.ts";
 import { formatPath, placeOf } from "./problems.ts";

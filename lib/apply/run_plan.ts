@@ -5,8 +5,9 @@ import { adviceFor } from "../cli/report.ts";
 import { ClosedPipeError, OrkError, UsageError } from "../errors.ts";
 import { countOf, listWords, safeLine } from "../text.ts";
 import { executePlan } from "./execute.ts";
+import { titleOf } from "./identity.ts";
 import { KINDS } from "./kinds/mod.ts";
-import { readManifests, titleOf } from "./manifests.ts";
+import { readManifests } from "./manifests.ts";
 import {
   type Action,
   actionOf,

@@ -3,6 +3,7 @@ import type { ApiClient } from "../api/client.ts";
 import { MissingGroupError } from "../api/errors.ts";
 import { isLive, Names } from "../api/names.ts";
 import { asNumber, asObject, asText, at, type Json, type JsonObject } from "../json.ts";
+import { identityOf, nameKey } from "./identity.ts";
 import {
   type Catalog,
   type Kind,
@@ -11,7 +12,6 @@ import {
   withReferences,
 } from "./kinds/kind.ts";
 import { KINDS } from "./kinds/mod.ts";
-import { identityOf } from "./manifests.ts";
 
 /** How many reads may be under way at once. */
 export const CONCURRENT_READS = 8;
@@ -87,7 +87,7 @@ export class Workspace {
     }
     // A row can be listed twice when the list changes between two pages.
     const byId = new Map(rows.map((row) => [idOf(row), row]));
-    const byName = Map.groupBy(byId.values(), (row) => nameOf(kind, row).normalize());
+    const byName = Map.groupBy(byId.values(), (row) => nameKey(nameOf(kind, row)));
     this.#listings.set(kind.name, { byId, byName, catalog, missing });
   }
 
@@ -114,7 +114,7 @@ export class Workspace {
 
   /** Every row with the name, whatever its state or owner. */
   namesakes(kind: KindName, name: string): Json[] {
-    return this.#listings.get(kind)?.byName.get(name.normalize()) ?? [];
+    return this.#listings.get(kind)?.byName.get(nameKey(name)) ?? [];
   }
 
   /** From now on, `holder` is what its name stands for. */

@@ -3,6 +3,8 @@ import type { ApiClient, ApiRequest } from "../../api/client.ts";
 import { AGENTS } from "../../api/collections.ts";
 import { listHarnesses } from "../../api/harnesses.ts";
 import { listAll } from "../../api/paging.ts";
+import type { Input } from "../../cli/input.ts";
+import { UsageError } from "../../errors.ts";
 import { asArray, asObject, at, isObject, type Json, type JsonObject } from "../../json.ts";
 import {
   abridgeModel,
@@ -58,10 +60,7 @@ export const AGENT: Kind = {
     metadata: METADATA,
   }),
   check: (fields) => [...checkPrompt(fields), ...checkTools(fields)],
-  local: {
-    field: "system_file",
-    read: async (path, input) => ({ system: await input.text(path), system_file: undefined }),
-  },
+  local: { field: "system_file", read: readPrompt },
   mapReferences,
   complete: addSecondDialect,
   loadCatalog: async (api, rows) =>
@@ -93,15 +92,11 @@ export const AGENT: Kind = {
       metadata: settleMetadata(desired, comparison),
     }),
   doubts: doubtsAboutModel,
-  abridge: (current, catalog) =>
-    compact({
-      ...current,
-      model: abridgeModel(current, catalog),
-      metadata: {
-        ...asObject(current.metadata),
-        harness: unless(DEFAULT_HARNESS, harnessOf(current)),
-      },
-    }),
+  abridge(current, catalog): JsonObject {
+    const { harness: _, ...others } = asObject(current.metadata);
+    const metadata = harnessOf(current) === DEFAULT_HARNESS ? others : current.metadata;
+    return compact({ ...current, model: abridgeModel(current, catalog), metadata });
+  },
   fixed: ["metadata.harness"],
   bodyOf: (fields) => ({
     ...fields,
@@ -119,6 +114,15 @@ function checkPrompt({ system, system_file }: JsonObject): Finding[] {
   return typeof system === "string" && system_file
     ? [{ path: ["system_file"], message: "cannot be used together with system" }]
     : [];
+}
+
+async function readPrompt(path: string, input: Input): Promise<JsonObject> {
+  const system = await input.text(path);
+  // More likely a step that failed to write the file than a wish to lose the prompt.
+  if (system.trim() === "") {
+    throw new UsageError(`${path} is empty; for no prompt, remove this line`);
+  }
+  return { system, system_file: undefined };
 }
 
 function isSelf(member: Json): boolean {
