@@ -1,0 +1,22 @@
+import { readdir } from "node:fs/promises";
+import { runDeno } from "./deno.ts";
+import { BUNDLE } from "./paths.ts";
+import type { Platform } from "./platforms.ts";
+
+/** How the bundle runs: with no prompt for a permission, and whatever project it is started in. */
+export const RUNTIME_FLAGS = ["--quiet", "--allow-all", "--no-config", "--no-lock", "--no-check"];
+
+/** The flags of `deno compile`, for a command that starts in the bundle's directory. */
+export async function compileFlags(): Promise<string[]> {
+  // The bundle hides its lazy imports from analysis, so the compiler has to be told of each chunk.
+  const chunks = (await readdir(BUNDLE)).filter((name) => name.endsWith(".js")).sort();
+  return [...RUNTIME_FLAGS, ...chunks.map((name) => `--include=./${name}`)];
+}
+
+/** Deno downloads the platform's base runtime, unless `DENORT_BIN` names one. */
+export async function compileExecutable({ target }: Platform, output: string): Promise<void> {
+  await runDeno(
+    ["compile", ...await compileFlags(), `--target=${target}`, `--output=${output}`, "main.js"],
+    BUNDLE,
+  );
+}

@@ -1,0 +1,60 @@
+// The licences of the code that is compiled into ork but is not its own.
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { OrkError } from "../../lib/errors.ts";
+import { runDeno } from "./deno.ts";
+
+export interface Component {
+  name: string;
+  version: string;
+  /** The directory that holds its licence. */
+  localPath: string;
+}
+
+/** The part of `deno info --json` that matters here. */
+export interface ModuleGraph {
+  modules: { specifier: string; npmPackage?: string }[];
+  /** Everything in the lock file, so the libraries of the tests too. */
+  npmPackages: Record<string, Component & { dependencies: string[] }>;
+}
+
+const RUNTIME: Component = {
+  name: "deno",
+  version: Deno.version.deno,
+  localPath: fileURLToPath(new URL("runtime", import.meta.url)),
+};
+
+/** The runtime, and every package that `main.ts` can reach. */
+export async function compiledComponents(): Promise<Component[]> {
+  return [RUNTIME, ...reachablePackages(JSON.parse(await runDeno(["info", "--json", "main.ts"])))];
+}
+
+export function reachablePackages({ modules, npmPackages }: ModuleGraph): Component[] {
+  const remote = modules.find(({ specifier }) => /^(https?|jsr):/.test(specifier));
+  if (remote) throw new OrkError(`cannot find the licence of ${remote.specifier}: not from npm`);
+
+  const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []));
+  const packages: Component[] = [];
+  // The iteration also visits what is added during it.
+  for (const id of ids) {
+    const found = npmPackages[id];
+    if (!found) throw new OrkError(`the module graph does not describe ${id}`);
+    packages.push(found);
+    for (const dependency of found.dependencies) ids.add(dependency);
+  }
+  return packages;
+}
+
+/** The path of each licence or notice, by its name under `THIRD_PARTY_LICENSES/`. */
+export async function licenseFiles(components: readonly Component[]): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const { name, version, localPath } of components) {
+    const found = (await readdir(localPath))
+      .filter((file) => /^(licen[cs]e|copying|notice|third.?party)/i.test(file));
+    if (found.length === 0) throw new OrkError(`${name}@${version} comes with no licence file`);
+    const directory = `${name.replace("/", "+")}@${version}`;
+    for (const file of found) files.set(`${directory}/${file}`, join(localPath, file));
+  }
+  return files;
+}
