@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import {
+  compiledComponents,
+  licenseFiles,
+  reachablePackages,
+} from "../../../scripts/release/licenses.ts";
+import { BUNDLE } from "../../../scripts/release/paths.ts";
+import { tempDir } from "../../support/files.ts";
+
+Deno.test("every package in the bundle has its licence, and no library of the tests has", async () => {
+  const bundled = new Set<string>();
+  for await (const { name, isFile } of Deno.readDir(BUNDLE)) {
+    const code = isFile ? await Deno.readTextFile(join(BUNDLE, name)) : "";
+    // The bundler heads each module with its path in Deno's cache.
+    const heading = /^\/\/ .*?\/npm\/[^/]+\/((?:@[^/]+\/)?[^/]+)\/(\d[^/_]*)/gm;
+    for (const [, name, version] of code.matchAll(heading)) {
+      bundled.add(`${name.replace("/", "+")}@${version}`);
+    }
+  }
+  assert.ok([...bundled].some((id) => id.startsWith("commander@")));
+
+  const files = await licenseFiles(await compiledComponents());
+  const licensed = new Set([...files.keys()].map((name) => name.split("/")[0]));
+  assert.deepEqual([...bundled.difference(licensed)], []);
+  assert.ok(licensed.has(`deno@${Deno.version.deno}`));
+  assert.deepEqual([...licensed].filter((id) => /^(fast-check|express|tar)@/.test(id)), []);
+});
+
+Deno.test("dependencies are followed, through a cycle too", () => {
+  const npm = (name: string, ...dependencies: string[]) =>
+    [name, { name, version: "1.0.0", localPath: name, dependencies }] as const;
+  const reached = reachablePackages({
+    modules: [{ specifier: "file:///main.ts" }, { specifier: "npm:/a", npmPackage: "a" }],
+    npmPackages: Object.fromEntries([npm("a", "b"), npm("b", "c", "a"), npm("c"), npm("unused")]),
+  });
+  assert.deepEqual(reached.map(({ name }) => name), ["a", "b", "c"]);
+});
+
+Deno.test("code whose licence cannot be found stops the release", async () => {
+  const modules = [{ specifier: "https://example.test/mod.ts" }];
+  assert.throws(() => reachablePackages({ modules, npmPackages: {} }), /example\.test\/mod\.ts/);
+
+  await using dir = await tempDir({ "index.js": "" });
+  await assert.rejects(
+    licenseFiles([{ name: "bare", version: "1.0.0", localPath: dir.path }]),
+    /bare@1\.0\.0 comes with no licence file/,
+  );
+});
