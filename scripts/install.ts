@@ -1,9 +1,9 @@
-// Installs an `ork` command that runs a copy of the bundle with the Deno on PATH.
-import { cp, rm } from "node:fs/promises";
+// Installs an `ork` command that runs a copy of the bundle, and so outlives the checkout.
+import { cp, mkdir, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
-import { runDeno } from "./release/deno.ts";
-import { RUNTIME_FLAGS } from "./release/executable.ts";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { OrkError, quote, reasonOf } from "../lib/errors.ts";
+import { launchers } from "./release/launchers.ts";
 import { BUNDLE } from "./release/paths.ts";
 import { runScript } from "./release/script.ts";
 
@@ -13,24 +13,33 @@ function installRoot(): string {
   return basename(root) === "bin" ? dirname(root) : root;
 }
 
+async function install(commands: string, copy: string): Promise<void> {
+  await mkdir(commands, { recursive: true });
+  await rm(copy, { recursive: true, force: true });
+  await cp(BUNDLE, copy, { recursive: true });
+  for (const [name, text] of launchers({ deno: Deno.execPath(), entry: join(copy, "main.js") })) {
+    // An earlier `ork` may be a link, and the program that it names is not ours to overwrite.
+    await rm(join(commands, name), { force: true });
+    await writeFile(join(commands, name), text, { mode: 0o755 });
+  }
+}
+
+function isOnPath(directory: string): boolean {
+  const entries = Deno.env.get("PATH")?.split(delimiter) ?? [];
+  return entries.some((entry) => resolve(entry) === directory);
+}
+
 await runScript({
   usage: "[DENO_INSTALL_ROOT=DIR] deno task install",
   async run(): Promise<string[]> {
     const root = installRoot();
     const commands = join(root, "bin");
-    // `deno install` only points at a script, and the command has to outlive the checkout.
-    const copy = join(root, "lib", "ork");
-    await rm(copy, { recursive: true, force: true });
-    await cp(BUNDLE, copy, { recursive: true });
-    await runDeno([
-      "install",
-      ...RUNTIME_FLAGS,
-      "--global",
-      "--force",
-      "--name=ork",
-      `--root=${commands}`,
-      join(copy, "main.js"),
-    ], copy);
-    return [`Installed ork in ${commands}. Both that directory and deno must be on PATH.`];
+    await install(commands, join(root, "lib", "ork")).catch((error) => {
+      throw new OrkError(`cannot install in ${quote(root)}: ${reasonOf(error)}`, {
+        hints: ["Set DENO_INSTALL_ROOT to a directory that you can write to."],
+      });
+    });
+    const advice = isOnPath(commands) ? [] : ["Add that directory to PATH."];
+    return [`Installed ork in ${commands}`, ...advice];
   },
 });

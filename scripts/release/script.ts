@@ -18,8 +18,10 @@ export async function runScript<Required extends string = never, Optional extend
   script: Script<Required, Optional>,
 ): Promise<void> {
   try {
-    const input = parse(script) as Parameters<typeof script.run>[0];
-    for (const line of await script.run(input)) process.stdout.write(`${line}\n`);
+    const lines = Deno.args.includes("--help")
+      ? [`Usage: ${script.usage}`]
+      : await script.run(parse(script) as Parameters<typeof script.run>[0]);
+    for (const line of lines) process.stdout.write(`${line}\n`);
   } catch (error) {
     if (!(error instanceof OrkError)) throw error;
     process.stderr.write([`Error: ${error.message}`, ...error.hints, ""].join("\n"));
