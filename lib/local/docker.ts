@@ -82,7 +82,8 @@ function daemonError(complaint: string): OrkError {
   });
 }
 
-function complaintOf({ code, stdout, stderr }: ProcessResult): string {
+/** What a failed command said, on one line. */
+export function complaintOf({ code, stdout, stderr }: ProcessResult): string {
   const said = (stderr.trim() || stdout.trim()).replace(/\s+/g, " ");
   return shorten(said, 500) || `exit status ${code}`;
 }

@@ -1,0 +1,57 @@
+// The context through which other commands find the stack. The stack does not depend on it, so
+// trouble with the config file is only ever a warning.
+import type { Config } from "../config/format.ts";
+import { readConfig, updateConfig } from "../config/store.ts";
+import { OrkError } from "../errors.ts";
+import type { Stack } from "./stack.ts";
+
+export const CONTEXT_NAME = "local";
+
+/** Resolves to whether the context is the current one, or to `undefined` if it was not saved. */
+export async function saveContext(
+  stack: Stack,
+  url: string,
+): Promise<{ current: boolean } | undefined> {
+  const { context, messages } = stack.cli;
+  return await warnOnFailure(stack, "saved", async () => {
+    const saved = await updateConfig(context, (config) => {
+      const existing = config.get(CONTEXT_NAME);
+      if (existing && existing.credential?.field !== "api_key_file") return undefined;
+      const credential = { field: "api_key_file", value: stack.keyPath } as const;
+      config.set({ name: CONTEXT_NAME, url, credential });
+      config.currentName ??= CONTEXT_NAME;
+      return { current: config.currentName === CONTEXT_NAME };
+    });
+    if (!saved) {
+      await messages.warn(`you have a context "${CONTEXT_NAME}" of your own; it is left as it is`);
+    }
+    return saved;
+  });
+}
+
+/** Removes the context if it is this stack's. */
+export async function forgetContext(stack: Stack): Promise<void> {
+  const { context } = stack.cli;
+  const isOurs = (config: Config): boolean => {
+    const credential = config.get(CONTEXT_NAME)?.credential;
+    return credential?.field === "api_key_file" && credential.value === stack.keyPath;
+  };
+  await warnOnFailure(stack, "removed", async () => {
+    // Looking first spares a user who has no config file from getting one.
+    if (!isOurs(await readConfig(context))) return;
+    await updateConfig(context, (config) => isOurs(config) && config.delete(CONTEXT_NAME));
+  });
+}
+
+async function warnOnFailure<T>(
+  { cli }: Stack,
+  outcome: string,
+  work: () => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof OrkError) || cli.signal.aborted) throw error;
+    await cli.messages.warn(`the context "${CONTEXT_NAME}" was not ${outcome}: ${error.message}`);
+  }
+}

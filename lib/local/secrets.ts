@@ -1,0 +1,50 @@
+// The secrets that ork makes for a stack, and how it tells a whole one from a damaged one.
+import type { Stack } from "./stack.ts";
+
+/** What the engine accepts. Only the engine can judge the two values that it made. */
+const SHAPES = {
+  "internal-token": /^\S{32,}$/,
+  "admin-api-key": /^orca_admin_[\w-]{32,}$/,
+  "platform-api-key": /^orca_platform_[\w-]{32,}$/,
+  "workspace-id": /^[!-~]+$/,
+  "workspace-api-key": /^[!-~]+$/,
+} as const;
+
+const RECIPES = {
+  "internal-token": { prefix: "", bytes: 32 },
+  "admin-api-key": { prefix: "orca_admin_", bytes: 36 },
+  "platform-api-key": { prefix: "orca_platform_", bytes: 36 },
+} as const;
+
+export type SecretName = keyof typeof SHAPES;
+
+/** The saved value, or `undefined` when its file is missing, empty or cut off. */
+export async function readSecret(stack: Stack, name: SecretName): Promise<string | undefined> {
+  const value = await stack.directory.read(`secrets/${name}`);
+  if (value === undefined || !SHAPES[name].test(value)) return undefined;
+  if (name !== "workspace-id") stack.cli.messages.conceal(value);
+  return value;
+}
+
+/** It gets no final newline, because the Go `ork` would take that for part of the value. */
+export async function saveSecret(stack: Stack, name: SecretName, value: string): Promise<void> {
+  if (name !== "workspace-id") stack.cli.messages.conceal(value);
+  await stack.directory.write(`secrets/${name}`, value);
+}
+
+/** The saved value if it is whole, else a new one. Either way the file is left clean. */
+export async function ensureSecret(stack: Stack, name: keyof typeof RECIPES): Promise<string> {
+  const { directory, cli } = stack;
+  const saved = await readSecret(stack, name);
+  if (!saved && await directory.read(`secrets/${name}`) !== undefined) {
+    await cli.messages.warn(`${directory.pathOf(`secrets/${name}`)} is damaged; replacing it`);
+  }
+  const value = saved ?? RECIPES[name].prefix + randomBase64Url(RECIPES[name].bytes);
+  await saveSecret(stack, name, value);
+  return value;
+}
+
+function randomBase64Url(length: number): string {
+  return btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(length))))
+    .replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { statIfPresent } from "../files.ts";
+import { listWords } from "../text.ts";
+import { ensureWorkspaceKey } from "./bootstrap.ts";
+import { EVERY_SERVICE } from "./compose.ts";
+import { explainContainer, explainFailedUp } from "./diagnosis.ts";
+import { checkDocker } from "./docker.ts";
+import { installFiles } from "./install.ts";
+import { GATEWAY, isBroken, listContainers } from "./services.ts";
+import { BASE_URLS, composeVariables, PROVIDER_KEYS, type Settings } from "./settings.ts";
+import type { Stack } from "./stack.ts";
+
+export interface StartOptions {
+  settings: Settings;
+  /** For the services to become healthy, after their images are pulled. 0 is no limit. */
+  waitMs: number;
+}
+
+/** Returns only once the services are up and the saved workspace key works. */
+export async function startStack(stack: Stack, options: StartOptions): Promise<void> {
+  const { cli: { context, signal }, directory, compose } = stack;
+  await checkDocker(context.run, { signal });
+  await directory.claim();
+  await stack.exclusively(async () => {
+    compose.variables = {
+      ...composeVariables(context, options.settings),
+      ORCA_LOCAL_FILES_DIGEST: await installFiles(stack),
+    };
+    await describeEnvironment(stack);
+    await compose.run(["config", "--quiet"]);
+    if (!options.settings.gateway) await removeGateway(stack);
+    await bringUp(stack, options);
+    await ensureWorkspaceKey(stack, options.settings);
+    // The gateway has no health check, so `up` is content if it ran for an instant.
+    const broken = (await listContainers(compose)).find(isBroken);
+    if (broken) throw await explainContainer(stack, broken);
+    await directory.write("registry-url", `${options.settings.registry.url}\n`);
+  });
+}
+
+// Each start replaces the containers' keys with this shell's, so it says which those are.
+async function describeEnvironment({ cli, directory }: Stack): Promise<void> {
+  const { context: { env }, messages } = cli;
+  for (const name of PROVIDER_KEYS) messages.conceal(env(name) ?? "");
+  const passed = [...PROVIDER_KEYS, ...BASE_URLS].filter((name) => env(name));
+  if (passed.length > 0) await messages.note(`Passing ${listWords(passed, "and")} to the stack.`);
+  if (!PROVIDER_KEYS.some((name) => env(name))) {
+    await messages.warn(
+      `no provider key is set in this shell; agents need ${
+        listWords(PROVIDER_KEYS, "or")
+      } to answer`,
+    );
+  }
+  for (const name of BASE_URLS) {
+    if (/\/\/(localhost|127(\.\d+){3}|\[::1\])([:/]|$)/i.test(env(name) ?? "")) {
+      await messages.warn(
+        `${name} points at the container itself; this machine is host.docker.internal there`,
+      );
+    }
+  }
+  const dotEnv = join(directory.path, ".env");
+  if (await statIfPresent(dotEnv)) {
+    await messages.warn(`Compose also reads ${dotEnv}, but ports and egress set there are ignored`);
+  }
+}
+
+// One left from an earlier start would sit idle and go on holding provider keys.
+async function removeGateway({ compose }: Stack): Promise<void> {
+  if (!(await listContainers(compose)).some(({ service }) => service === GATEWAY)) return;
+  await compose.run([...EVERY_SERVICE, "rm", "--stop", "--force", GATEWAY], {
+    show: "as-progress",
+  });
+}
+
+// `up` pulls an image only when it is missing, so this works offline and with local builds.
+async function bringUp(stack: Stack, { settings, waitMs }: StartOptions): Promise<void> {
+  const limit = waitMs > 0 ? ["--wait-timeout", String(Math.ceil(waitMs / 1000))] : [];
+  const services = ["registry", "harness", ...settings.gateway ? [GATEWAY] : []];
+  const result = await stack.compose.attempt(["up", "-d", "--wait", ...limit, ...services], {
+    show: "as-progress",
+  });
+  if (result.code !== 0) throw await explainFailedUp(stack, { result, settings });
+}
