@@ -15,11 +15,24 @@ const POLL_MS = 500;
 
 export async function ensureWorkspaceKey(stack: Stack, settings: Settings): Promise<void> {
   await waitForListener(stack, settings.admin);
+  try {
+    await keepOrReplaceKey(stack, settings);
+  } catch (error) {
+    // This says nothing about the key, so nothing may be replaced because of it.
+    if (!hasStatus(error, 429)) throw error;
+    throw new OrkError(error.message, {
+      hints: ["The engine has seen too many unknown keys. Wait a minute, then start again."],
+      cause: error,
+    });
+  }
+}
+
+async function keepOrReplaceKey(stack: Stack, settings: Settings): Promise<void> {
   const works = async (key: string): Promise<boolean> =>
     await acceptsKey(await connect(stack, settings.registry, key));
 
   const saved = await readSecret(stack, "workspace-api-key");
-  if (saved && await works(saved)) return await saveSecret(stack, "workspace-api-key", saved);
+  if (saved && await works(saved)) return;
   if (saved) await stack.cli.messages.note("The engine does not know the saved workspace API key.");
 
   const key = await keyFromSavedAdmin(stack, settings.admin, { lost: !saved }) ??

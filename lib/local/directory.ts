@@ -90,10 +90,10 @@ export class DataDirectory {
 
   /** Makes the directory ready for a stack, unless that would overwrite files of the user's. */
   async claim(): Promise<void> {
-    const known = await this.isInitialized() ||
-      await statIfPresent(this.pathOf("secrets/internal-token")) !== undefined;
     await makeDirectory(this.path);
-    const entries = Array.from(Deno.readDirSync(this.path), ({ name }) => name);
+    const entries = await entriesOf(this.path).catch(cannot("read", this.path));
+    const known = await this.isInitialized() || entries.includes(LOCK_FILE) ||
+      await this.read("secrets/internal-token") !== undefined;
     const inTheWay = known ? undefined : entries.find((name) => OWN_ENTRIES.has(name));
     if (inTheWay) {
       throw new UsageError(`${quote(join(this.path, inTheWay))} was not written by ork`, {
@@ -124,6 +124,12 @@ export class DataDirectory {
 
 async function makeDirectory(path: string): Promise<void> {
   await Deno.mkdir(path, { recursive: true, mode: 0o700 }).catch(cannot("create", path));
+}
+
+async function entriesOf(directory: string): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { name } of Deno.readDir(directory)) names.push(name);
+  return names;
 }
 
 async function setMode(path: string, mode: number): Promise<void> {

@@ -4,7 +4,7 @@ import gateway from "../../compose/gateway.yaml" with { type: "text" };
 import databases from "../../compose/postgres-init.sql" with { type: "text" };
 import bucket from "../../compose/rustfs-bootstrap.sh" with { type: "text" };
 import { sha256Hex } from "./location.ts";
-import { ensureSecret } from "./secrets.ts";
+import { ensureSecret, tidySecrets } from "./secrets.ts";
 import { ensureSigningKeys } from "./signing_keys.ts";
 import type { Stack } from "./stack.ts";
 
@@ -21,6 +21,7 @@ export async function installFiles(stack: Stack): Promise<string> {
   await directory.write("rustfs-bootstrap.sh", bucket);
   await directory.write("gateway.yaml", gateway);
   await directory.protectSecrets();
+  await tidySecrets(stack);
   const token = await ensureSecret(stack, "internal-token");
   const publicKey = await ensureSigningKeys(stack);
   return (await sha256Hex(token + publicKey + gateway)).slice(0, 16);

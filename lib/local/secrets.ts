@@ -32,16 +32,25 @@ export async function saveSecret(stack: Stack, name: SecretName, value: string):
   await stack.directory.write(`secrets/${name}`, value);
 }
 
-/** The saved value if it is whole, else a new one. Either way the file is left clean. */
+/** The saved value if it is whole, else a new one. */
 export async function ensureSecret(stack: Stack, name: keyof typeof RECIPES): Promise<string> {
   const { directory, cli } = stack;
   const saved = await readSecret(stack, name);
-  if (!saved && await directory.read(`secrets/${name}`) !== undefined) {
+  if (saved) return saved;
+  if (await directory.read(`secrets/${name}`) !== undefined) {
     await cli.messages.warn(`${directory.pathOf(`secrets/${name}`)} is damaged; replacing it`);
   }
-  const value = saved ?? RECIPES[name].prefix + randomBase64Url(RECIPES[name].bytes);
+  const value = RECIPES[name].prefix + randomBase64Url(RECIPES[name].bytes);
   await saveSecret(stack, name, value);
   return value;
+}
+
+/** Undoes what an editor or a copy may have done to a secret's bytes or mode. */
+export async function tidySecrets(stack: Stack): Promise<void> {
+  for (const name of Object.keys(SHAPES) as SecretName[]) {
+    const value = await readSecret(stack, name);
+    if (value) await saveSecret(stack, name, value);
+  }
 }
 
 function randomBase64Url(length: number): string {

@@ -30,11 +30,11 @@ export async function startStack(stack: Stack, options: StartOptions): Promise<v
     await compose.run(["config", "--quiet"]);
     if (!options.settings.gateway) await removeGateway(stack);
     await bringUp(stack, options);
+    await directory.write("registry-url", `${options.settings.registry.url}\n`);
     await ensureWorkspaceKey(stack, options.settings);
     // The gateway has no health check, so `up` is content if it ran for an instant.
     const broken = (await listContainers(compose)).find(isBroken);
     if (broken) throw await explainContainer(stack, broken);
-    await directory.write("registry-url", `${options.settings.registry.url}\n`);
   });
 }
 
