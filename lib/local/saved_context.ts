@@ -1,6 +1,6 @@
 // The context through which other commands find the stack. The stack does not depend on it, so
 // trouble with the config file is only ever a warning.
-import type { Config } from "../config/format.ts";
+import type { Config, SavedContext } from "../config/format.ts";
 import { readConfig, updateConfig } from "../config/store.ts";
 import { OrkError } from "../errors.ts";
 import type { Stack } from "./stack.ts";
@@ -16,7 +16,7 @@ export async function saveContext(
   return await warnOnFailure(stack, "saved", async () => {
     const saved = await updateConfig(context, (config) => {
       const existing = config.get(CONTEXT_NAME);
-      if (existing && existing.credential?.field !== "api_key_file") return undefined;
+      if (existing && !pointsAtAStack(existing)) return undefined;
       const credential = { field: "api_key_file", value: stack.keyPath } as const;
       config.set({ name: CONTEXT_NAME, url, credential });
       config.currentName ??= CONTEXT_NAME;
@@ -27,6 +27,12 @@ export async function saveContext(
     }
     return saved;
   });
+}
+
+// Any stack's, not only this one's: the context follows the stack that was started last.
+function pointsAtAStack({ url, credential }: SavedContext): boolean {
+  return /^http:\/\/127\.0\.0\.1:\d+$/.test(url) && credential?.field === "api_key_file" &&
+    /[\\/]secrets[\\/]workspace-api-key$/.test(credential.value);
 }
 
 /** Removes the context if it is this stack's. */
