@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
 import { apiError } from "../../support/server.ts";
-import { assertHas, goFiles, machine, preparedMachine, startedMachine } from "./support.ts";
-
-type Machine = Awaited<ReturnType<typeof machine>>;
+import {
+  assertHas,
+  goFiles,
+  type Machine,
+  machine,
+  preparedMachine,
+  startedMachine,
+} from "./support.ts";
 
 async function assertKeyWorks(m: Machine) {
   const { keys, workspaces } = m.docker.database();

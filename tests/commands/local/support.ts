@@ -11,7 +11,7 @@ const pem = (label: string, der: ArrayBuffer) =>
     new Uint8Array(der).toBase64().match(/.{1,64}/g)!.join("\n")
   }\n-----END ${label}-----\n`;
 
-export const RSA = { name: "RSASSA-PKCS1-v1_5", hash: "SHA-256" };
+const RSA = { name: "RSASSA-PKCS1-v1_5", hash: "SHA-256" };
 
 let pair: Promise<Record<string, string>> | undefined;
 
@@ -73,6 +73,12 @@ export async function machine() {
       assert.equal(result.code, 0, result.stderr);
       return result;
     },
+    /** Like `local`, for a step that has to end with `code` and print no data. Returns stderr. */
+    async fails(code: number, line: string, options?: OrkOptions) {
+      const result = await local(line, options);
+      assert.deepEqual([result.code, result.stdout], [code, ""], result.stderr);
+      return result.stderr;
+    },
     read: (name: string) => Deno.readTextFile(path(name)),
     async write(files: Record<string, string | Uint8Array>) {
       for (const [name, content] of Object.entries(files)) {
@@ -89,6 +95,8 @@ export async function machine() {
     },
   };
 }
+
+export type Machine = Awaited<ReturnType<typeof machine>>;
 
 /** A machine that already has its signing keys, since making them is the slow part of a start. */
 export async function preparedMachine() {
