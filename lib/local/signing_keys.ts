@@ -20,7 +20,7 @@ export async function ensureSigningKeys({ directory, cli }: Stack): Promise<stri
   const key = kept || await generatePrivateKey();
   await directory.write(
     PRIVATE_FILE,
-    kept ? `${saved}\n` : pem("PRIVATE KEY", await crypto.subtle.exportKey("pkcs8", key)),
+    pem("PRIVATE KEY", await crypto.subtle.exportKey("pkcs8", key)),
   );
   const publicKey = pem("PUBLIC KEY", await crypto.subtle.exportKey("spki", await publicOf(key)));
   await directory.write(PUBLIC_FILE, publicKey);
@@ -28,7 +28,7 @@ export async function ensureSigningKeys({ directory, cli }: Stack): Promise<stri
 }
 
 async function importPrivateKey(text: string): Promise<CryptoKey> {
-  const body = /^-----BEGIN PRIVATE KEY-----$([^-]+)^-----END PRIVATE KEY-----$/m.exec(text)?.[1];
+  const body = /-----BEGIN PRIVATE KEY-----([^-]+)-----END PRIVATE KEY-----/.exec(text)?.[1];
   const der = Uint8Array.from(atob(body ?? ""), (char) => char.charCodeAt(0));
   return await crypto.subtle.importKey("pkcs8", der, RSA, true, ["sign"]);
 }

@@ -179,6 +179,17 @@ Deno.test("files that an editor saved with a BOM and CRLF are read, and left cle
   assert.deepEqual(m.files(), before);
 });
 
+Deno.test("a private key with other line ends or trailing spaces is kept, and left clean", async () => {
+  await using m = await startedMachine();
+  const name = "secrets/session-jwt-private.pem";
+  const clean = await m.read(name);
+  for (const lineEnd of ["\r", "  \n"]) {
+    await m.write({ [name]: clean.replaceAll("\n", lineEnd) });
+    await m.must("start");
+    assert.equal(await m.read(name), clean);
+  }
+});
+
 Deno.test("a key saved as UTF-16 is named, and not replaced", async () => {
   await using m = await startedMachine();
   await m.write({ "secrets/workspace-api-key": new Uint8Array([0xff, 0xfe, 0x6f, 0]) });
