@@ -45,7 +45,7 @@ jobs:
       - name: Create an environment and a file
         run: |
           environment=$(ork agent environments create --name smoke -o id)
-          file=$(ork agent files create --file README.md -o id)
+          file=$(ork agent files create --file deno.json -o id)
           printf '%s\n' "ENVIRONMENT_ID=$environment" "FILE_ID=$file" >> "$GITHUB_ENV"
       - name: Stop, and start again
         run: |
