@@ -1,11 +1,38 @@
-import type { AnyCommand } from "../lib/cli/parser.ts";
 import type { Cli } from "../lib/cli/cli.ts";
-import { type CommandFactory, group } from "../lib/cli/tree.ts";
+import { COMPLETION_SCRIPTS } from "../lib/cli/completion/scripts.ts";
+import { booleanOption } from "../lib/cli/options.ts";
+import type { AnyCommand } from "../lib/cli/parser.ts";
+import { command, group } from "../lib/cli/tree.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Set up", subcommands: {} });
-}
+const LOADED_WITH: Readonly<Record<keyof typeof COMPLETION_SCRIPTS, string>> = {
+  bash: 'eval "$(ork completion bash)"',
+  zsh: 'eval "$(ork completion zsh)"',
+  fish: "ork completion fish | source",
+  powershell: "ork completion powershell | Out-String | Invoke-Expression",
+};
 
-export function completeCommand(_cli: Cli, _root: CommandFactory): AnyCommand {
-  return group({ summary: "Not built yet", hidden: true, subcommands: {} });
+export default function completion(): AnyCommand {
+  const subcommands = Object.entries(COMPLETION_SCRIPTS).map(([shell, script]) => [
+    shell,
+    (cli: Cli): AnyCommand =>
+      command({
+        summary: `Print the completion script for ${shell}`,
+        details: "Put the example's line in the shell's start-up file.",
+        examples: [LOADED_WITH[shell as keyof typeof LOADED_WITH]],
+      })
+        .addOption(booleanOption("--no-descriptions", "Offer values without their descriptions"))
+        .action(({ noDescriptions }) =>
+          cli.output.write(
+            noDescriptions ? script.replace(" __complete ", " __completeNoDesc ") : script,
+          )
+        ),
+  ]);
+  return group({
+    summary: "Print a shell's completion script",
+    details: "Commands, flags and their values complete offline. Names and ids are asked of the " +
+      "engine, briefly, and nothing is offered if it does not answer.",
+    section: "Set up",
+    examples: Object.values(LOADED_WITH),
+    subcommands: Object.fromEntries(subcommands),
+  });
 }

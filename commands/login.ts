@@ -1,6 +1,126 @@
+import { checkCredential } from "../lib/api/credential_check.ts";
+import { parseRegistryUrl } from "../lib/api/url.ts";
+import type { Cli } from "../lib/cli/cli.ts";
+import {
+  contextSetting,
+  type Credential,
+  isSameRegistry,
+  urlSetting,
+} from "../lib/cli/connection.ts";
+import { DEFAULT_CONTEXT, warnOfOverrides } from "../lib/cli/contexts.ts";
+import { booleanOption, textOption } from "../lib/cli/options.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { command } from "../lib/cli/tree.ts";
+import { atMostOneOf, requireText } from "../lib/cli/values.ts";
+import { checkContextName, type Config } from "../lib/config/format.ts";
+import { readConfig, updateConfig } from "../lib/config/store.ts";
+import { quote, UsageError } from "../lib/errors.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Set up", subcommands: {} });
+const DETAILS = `A terminal asks for the API key without showing it. The secret is tried on the \
+engine before it is saved, and the context becomes the current one.
+
+With no --context, the context that has this URL is updated. A first context is called "default", \
+and later ones after their host.`;
+
+interface LoginFlags {
+  withApiKey?: boolean;
+  withAccessToken?: boolean;
+  tokenCommand?: string;
+}
+
+export default function login(cli: Cli): AnyCommand {
+  return command({
+    summary: "Save an engine's address and a credential for it",
+    details: DETAILS,
+    section: "Set up",
+    examples: [
+      "ork login --registry-url https://orca.example.com",
+      "ork login --registry-url https://orca.example.com --context prod --with-api-key < key.txt",
+      "ork login --context prod --token-command 'gcloud auth print-identity-token'",
+    ],
+  })
+    .addOption(booleanOption("--with-api-key", "Read a workspace API key from stdin"))
+    .addOption(booleanOption("--with-access-token", "Read an OIDC access token from stdin"))
+    .addOption(
+      textOption("--token-command <command>", "Save a shell command that prints an access token"),
+    )
+    .action(async (flags) => {
+      atMostOneOf({
+        "--with-api-key": flags.withApiKey || undefined,
+        "--with-access-token": flags.withAccessToken || undefined,
+        "--token-command": flags.tokenCommand,
+        "--api-key": cli.flags.apiKey || undefined,
+        "--access-token": cli.flags.accessToken || undefined,
+      });
+      const given = contextSetting(cli)?.value;
+      const chosen = given === undefined ? undefined : checkContextName(given);
+      // A file that cannot be saved to is reported before anybody types a secret.
+      const address = await addressFor(cli, await readConfig(cli.context), chosen);
+      const { base, userInfo } = parseRegistryUrl(address);
+      const { source, ...credential } = await credentialFrom(cli, flags);
+      await checkCredential(
+        await cli.clientFor({
+          url: { value: address, source: "--registry-url" },
+          credential: { ...credential, source },
+        }),
+      );
+
+      const url = userInfo ? base.replace("//", () => `//${userInfo}@`) : base;
+      const name = await updateConfig(cli.context, (config) => {
+        const name = chosen ?? nameFor(config, base);
+        config.set({ name, url, credential });
+        return config.currentName = name;
+      });
+      await cli.messages.note(`Logged in to ${base}. The current context is ${quote(name)}.`);
+      await warnOfOverrides(cli, name);
+    });
+}
+
+async function addressFor(cli: Cli, config: Config, chosen: string | undefined): Promise<string> {
+  const given = urlSetting(cli);
+  const saved = config.get(chosen ?? config.currentName ?? DEFAULT_CONTEXT)?.url;
+  const contextWins = cli.flags.context && given?.source !== "--registry-url";
+  const address = contextWins ? saved ?? given?.value : given?.value ?? saved;
+  if (address) return address;
+  if (!cli.interactive) throw new UsageError("--registry-url is required for a new context");
+  return await cli.context.prompts.text({ message: "Address of the engine" });
+}
+
+async function credentialFrom(cli: Cli, flags: LoginFlags): Promise<Credential> {
+  const { context: { stdin, stderr, prompts }, flags: { apiKey, accessToken } } = cli;
+  if (flags.tokenCommand !== undefined) {
+    const source = "--token-command";
+    return { field: "token_command", value: requireText(source, flags.tokenCommand), source };
+  }
+  const field = flags.withAccessToken || accessToken ? "access_token" : "api_key";
+  const flag = field.replace("_", "-");
+  const inArguments = apiKey || accessToken;
+  if (inArguments) {
+    await cli.messages.warn(`other users can see --${flag}; --with-${flag} reads it from stdin`);
+    return { field, value: inArguments.trim(), source: `--${flag}` };
+  }
+  if (stdin.isTerminal && stderr.isTerminal) {
+    const message = field === "api_key" ? "API key" : "Access token";
+    return { field, value: (await prompts.secret({ message })).trim(), source: "the prompt" };
+  }
+  if (!flags.withApiKey && !flags.withAccessToken) {
+    throw new UsageError("there is no terminal to ask for the API key on", {
+      hints: ["Pipe it in with --with-api-key or --with-access-token, or use --token-command."],
+    });
+  }
+  return { field, value: (await cli.input.text("-")).trim(), source: "stdin" };
+}
+
+function nameFor(config: Config, url: string): string {
+  // The context of `ork local` has to keep pointing at its key file.
+  const same = config.contexts.filter((saved) =>
+    isSameRegistry(saved.url, url) && saved.credential?.field !== "api_key_file"
+  );
+  const known = same.find(({ name }) => name === config.currentName) ?? same[0];
+  if (known) return known.name;
+  if (!config.get(DEFAULT_CONTEXT)) return DEFAULT_CONTEXT;
+  const host = new URL(url).host.replace(/^\W+|\]/g, "");
+  let name = host;
+  for (let count = 2; config.get(name); count++) name = `${host}-${count}`;
+  return name;
 }

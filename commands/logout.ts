@@ -1,6 +1,31 @@
+import type { Cli } from "../lib/cli/cli.ts";
+import { activeContext, requireContext } from "../lib/cli/contexts.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group } from "../lib/cli/tree.ts";
+import { command } from "../lib/cli/tree.ts";
+import { updateConfig } from "../lib/config/store.ts";
+import { quote } from "../lib/errors.ts";
 
-export default function placeholder(): AnyCommand {
-  return group({ summary: "Not built yet", section: "Set up", subcommands: {} });
+export default function logout(cli: Cli): AnyCommand {
+  return command({
+    summary: "Forget a context's credential",
+    details: "The context keeps its URL. The credential is not revoked on the engine.",
+    section: "Set up",
+    examples: ["ork logout", "ork logout --context prod"],
+  }).action(async () => {
+    const { context, messages } = cli;
+    const saved = await activeContext(cli);
+    if (saved?.credential) {
+      await updateConfig(context, (config) => {
+        config.set({ ...requireContext(config, saved.name), credential: undefined });
+      });
+      await messages.note(`Logged out of context ${quote(saved.name)}.`);
+    } else {
+      await messages.note(
+        saved ? `Context ${quote(saved.name)} has no credential.` : "Not logged in.",
+      );
+    }
+    for (const variable of ["ORCA_API_KEY", "ORCA_ACCESS_TOKEN"].filter(context.env)) {
+      await messages.warn(`${variable} is still set, and will be used`);
+    }
+  });
 }

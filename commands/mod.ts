@@ -1,11 +1,15 @@
 import { booleanOption } from "../lib/cli/options.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
-import { group, lazy } from "../lib/cli/tree.ts";
+import { type CommandFactory, group, lazy } from "../lib/cli/tree.ts";
 
 export default function root(): AnyCommand {
   return group({
     summary: "Manage and interact with resources in Orca Agent Engine",
-    examples: ["ork agent list"],
+    examples: [
+      "ork login --registry-url https://orca.example.com",
+      "ork agent list",
+      'ork run helper "Count the files in /tmp"',
+    ],
     subcommands: {
       "run": lazy(() => import("./run.ts")),
       "runs": lazy(() => import("./runs/mod.ts")),
@@ -40,8 +44,14 @@ export default function root(): AnyCommand {
       "healthz": lazy(() => import("./healthz.ts")),
       "readyz": lazy(() => import("./readyz.ts")),
 
-      __complete: async (cli) => (await import("./completion.ts")).completeCommand(cli, root),
+      __complete: completer({ descriptions: true }),
+      __completeNoDesc: completer({ descriptions: false }),
       help: async (cli) => (await import("./help.ts")).helpCommand(cli, root),
     },
   }).addOption(booleanOption("-v, --version", "Show the version of ork"));
+}
+
+function completer({ descriptions }: { descriptions: boolean }): CommandFactory {
+  return async (cli) =>
+    (await import("./complete.ts")).completeCommand(cli, { root, descriptions });
 }

@@ -18,6 +18,8 @@ export interface ApiRequest {
   query?: Query | undefined;
   json?: Json | undefined;
   multipart?: readonly Part[];
+  /** A body of any other kind. */
+  body?: RequestBody;
   /** Lower-case names. They replace the client's own. */
   headers?: Readonly<Record<string, string>>;
   /** Ask for the engine's second dialect. */
@@ -37,6 +39,8 @@ export interface ClientOptions extends Transport {
   baseUrl: string;
   /** The credential, as headers with lower-case names. */
   authHeaders: Readonly<Record<string, string>>;
+  /** Gets a fresh credential after a 401, for one that is short-lived. */
+  renewAuth?: (() => Promise<Readonly<Record<string, string>>>) | undefined;
   /** The limit on a JSON request, and on silence in a transfer. 0 is none. */
   timeoutMs: number;
   /** Aborts every request. */
@@ -51,9 +55,11 @@ export interface ClientOptions extends Transport {
 export class ApiClient {
   readonly #options: ClientOptions;
   #groups: Promise<string[]> | undefined;
+  #authHeaders: Promise<Readonly<Record<string, string>>>;
 
   constructor(options: ClientOptions) {
     this.#options = options;
+    this.#authHeaders = Promise.resolve(options.authHeaders);
   }
 
   get baseUrl(): string {
@@ -66,15 +72,7 @@ export class ApiClient {
 
   /** The reply as JSON, whatever its content type. An empty body is `null`. */
   json(request: ApiRequest): Promise<Json> {
-    return this.#call(request, { streamed: false }, async (reply, label) => {
-      const text = await readText(reply, label);
-      try {
-        return text.trim() === "" ? null : parseJson(text);
-      } catch (error) {
-        if (error instanceof NestingError) throw new OrkError(`${label}: reply ${error.message}`);
-        throw notJsonError(label, reply.status, text);
-      }
-    });
+    return this.#call(request, { streamed: false }, parseReply);
   }
 
   text(request: ApiRequest): Promise<string> {
@@ -93,8 +91,9 @@ export class ApiClient {
 
   async #discoverGroups(): Promise<string[]> {
     try {
-      const reply = await this.json({ path: "/apis", action: "check the server's capabilities" });
-      return asArray(at(reply, "groups")).flatMap((group) => asString(at(group, "name")) ?? []);
+      return groupNames(
+        await this.json({ path: "/apis", action: "check the server's capabilities" }),
+      );
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       this.#options.warn("GET /apis gave status 404; the server may be too old for API discovery");
@@ -116,9 +115,9 @@ export class ApiClient {
     const { clock, trace } = this.#options;
     const method = request.method ?? "GET";
     // The engine replays the reply to a POST or DELETE whose key it knows; hosted routes do not.
-    const keyed = (method === "POST" || method === "DELETE") && group !== HOSTED_GROUP;
+    const keyed = (method === "POST" || method === "DELETE") && ENGINE_ROUTE.test(request.path);
     const attempt = this.#prepare(request, { method, streamed, keyed });
-    const once = async (): Promise<T> => read(await send(this.#options, attempt), attempt.label);
+    const once = async (): Promise<T> => read(await this.#send(attempt), attempt.label);
     const repeatable = (isRead(method) || keyed) && attempt.body?.repeatable !== false;
     if (request.once || !repeatable) return await once();
     return await withRetries(once, {
@@ -128,11 +127,29 @@ export class ApiClient {
     });
   }
 
+  async #send(attempt: Attempt): Promise<Reply> {
+    const authorized = async (): Promise<Reply> =>
+      await send(this.#options, {
+        ...attempt,
+        headers: { ...await this.#authHeaders, ...attempt.headers },
+      });
+    const { renewAuth } = this.#options;
+    const used = this.#authHeaders;
+    try {
+      return await authorized();
+    } catch (error) {
+      if (!renewAuth || !hasStatus(error, 401) || attempt.body?.repeatable === false) throw error;
+      // Requests that are refused together share one renewal.
+      if (this.#authHeaders === used) this.#authHeaders = renewAuth();
+      return await authorized();
+    }
+  }
+
   #prepare(
     request: ApiRequest,
     { method, streamed, keyed }: { method: string; streamed: boolean; keyed: boolean },
   ): Attempt {
-    const { baseUrl, authHeaders, timeoutMs, signal } = this.#options;
+    const { baseUrl, timeoutMs, signal } = this.#options;
     const url = joinUrl(baseUrl, request.path, request.query);
     const body = bodyOf(request);
     return {
@@ -142,7 +159,6 @@ export class ApiClient {
       headers: {
         accept: streamed ? "*/*" : "application/json",
         "user-agent": `ork/${VERSION}`,
-        ...authHeaders,
         ...(body && { "content-type": body.contentType }),
         ...(keyed && { "idempotency-key": crypto.randomUUID() }),
         ...(request.beta && { "orca-beta": BETA_DIALECT }),
@@ -150,7 +166,7 @@ export class ApiClient {
       },
       body,
       timeoutMs: request.timeoutMs ?? timeoutMs,
-      idle: streamed || request.multipart !== undefined,
+      idle: streamed || request.multipart !== undefined || request.body !== undefined,
       signal: request.signal ? AbortSignal.any([signal, request.signal]) : signal,
     };
   }
@@ -159,7 +175,25 @@ export class ApiClient {
 // The engine takes any non-empty value.
 const BETA_DIALECT = "managed-agents-2026-04-01";
 
-function bodyOf({ json, multipart }: ApiRequest): RequestBody | undefined {
+const ENGINE_ROUTE = /^\/(v1|apis\/[^/]+\.runorca\.ai)\//;
+
+export function groupNames(discovery: Json | undefined): string[] {
+  return asArray(at(discovery, "groups")).flatMap((group) => asString(at(group, "name")) ?? []);
+}
+
+/** A reply's body as JSON, or `null` when it is empty. `label` starts any error. */
+export async function parseReply(reply: Reply, label: string): Promise<Json> {
+  const text = await readText(reply, label);
+  try {
+    return text.trim() === "" ? null : parseJson(text);
+  } catch (error) {
+    if (error instanceof NestingError) throw new OrkError(`${label}: reply ${error.message}`);
+    throw notJsonError(label, reply.status, text);
+  }
+}
+
+function bodyOf({ json, multipart, body }: ApiRequest): RequestBody | undefined {
+  if (body) return body;
   if (multipart) return multipartBody(multipart);
   if (json === undefined) return undefined;
   const text = JSON.stringify(json);

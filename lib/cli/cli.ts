@@ -1,12 +1,13 @@
 import { ApiClient } from "../api/client.ts";
 import { Names } from "../api/names.ts";
 import { parseRegistryUrl } from "../api/url.ts";
-import { authHeaders, type Connection, resolveConnection } from "./connection.ts";
+import { type Connection, resolveConnection } from "./connection.ts";
 import type { Context } from "./context.ts";
 import { DEFAULT_REQUEST_TIMEOUT_MS, type GlobalFlags } from "./global_options.ts";
 import { Input } from "./input.ts";
 import { Messages } from "./messages.ts";
 import { Output } from "./output/output.ts";
+import { authHeaders } from "./secret.ts";
 
 /** What a command works with during one invocation. Nothing connects until it is asked to. */
 export class Cli {
@@ -48,15 +49,24 @@ export class Cli {
     return this.#connect({ anonymous: true });
   }
 
+  /** The same invocation with its messages discarded, and any other changes to its context. */
+  silent(changes: Partial<Context> = {}): Cli {
+    const stderr = { ...this.context.stderr, write: () => Promise.resolve() };
+    const silent = new Cli({ ...this.context, stderr, ...changes });
+    silent.flags = this.flags;
+    return silent;
+  }
+
   async #connect(options: { anonymous: boolean }): Promise<ApiClient> {
-    return await this.clientFor(await resolveConnection(this.context, this.flags, options));
+    return await this.clientFor(await resolveConnection(this, options));
   }
 
   /** A client for a connection other than the invocation's own. */
   async clientFor({ url, credential }: Connection): Promise<ApiClient> {
     const { messages, context: { fetch, clock } } = this;
     const { base, legacySuffix, userInfo } = parseRegistryUrl(url.value);
-    if (credential) messages.conceal(credential.value);
+    const authorize = (): Promise<Record<string, string>> =>
+      authHeaders(this, { credential, userInfo });
     this.credentialSource = credential?.source;
     if (legacySuffix) {
       await messages.warn(
@@ -66,7 +76,8 @@ export class Cli {
     }
     return new ApiClient({
       baseUrl: base,
-      authHeaders: authHeaders(credential, userInfo),
+      authHeaders: await authorize(),
+      renewAuth: credential?.field === "token_command" ? authorize : undefined,
       timeoutMs: this.flags.requestTimeout ?? DEFAULT_REQUEST_TIMEOUT_MS,
       signal: this.signal,
       fetch,

@@ -1,9 +1,10 @@
-import { booleanOption, durationOption, textOption } from "./options.ts";
+import { booleanOption, completedWith, durationOption, textOption } from "./options.ts";
 import type { AnyOption } from "./parser.ts";
 
 export const DEFAULT_REQUEST_TIMEOUT_MS = 90_000;
 
 export interface GlobalFlags {
+  context?: string;
   registryUrl?: string;
   apiKey?: string;
   accessToken?: string;
@@ -14,6 +15,10 @@ export interface GlobalFlags {
 /** The flags that every command takes, at any position. */
 export function globalOptions(): AnyOption[] {
   return [
+    completedWith(
+      textOption("--context <name>", "Use this saved context (ORCA_CONTEXT)"),
+      async (cli) => await (await import("./contexts.ts")).contextCandidates(cli),
+    ),
     textOption("--registry-url <url>", "Address of the engine (ORCA_REGISTRY_URL)"),
     textOption("--api-key <key>", "Workspace API key (ORCA_API_KEY)").conflicts("accessToken"),
     textOption("--access-token <token>", "OIDC access token (ORCA_ACCESS_TOKEN)"),

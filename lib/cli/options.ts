@@ -1,6 +1,7 @@
 // Typed flags with the grammar of the Go `ork`. Each carries its own check, help and completion.
 import type { Collection } from "../api/collections.ts";
 import { exactInteger, type RawNumber } from "../json.ts";
+import type { Cli } from "./cli.ts";
 import { type AnyArgument, type AnyOption, Option } from "./parser.ts";
 import {
   parseBoolean,
@@ -129,8 +130,17 @@ export function keyValueOption<Usage extends string>(
   );
 }
 
-/** What a shell may offer as a value: fixed words, file names, or a collection's names and ids. */
-export type Completion = readonly string[] | "files" | Collection;
+export interface Candidate {
+  value: string;
+  description?: string | undefined;
+}
+
+/** What a shell may offer as a value: fixed words, file names, names and ids, or a look-up. */
+export type Completion =
+  | readonly string[]
+  | "files"
+  | Collection
+  | ((cli: Cli, earlierArguments: readonly string[]) => Promise<Candidate[]>);
 
 const completions = new WeakMap<object, Completion>();
 

@@ -56,7 +56,10 @@ async function actionFor(
 ): Promise<() => Promise<void>> {
   const { command, spec } = node;
   const shared = globalOptions();
-  const { flags, positionals, problem } = splitArguments(words, [...command.options, ...shared]);
+  const { flags, positionals, problem } = splitArguments(spec.flagless ? ["--", ...words] : words, [
+    ...command.options,
+    ...shared,
+  ]);
   const isOn = (flag: string): boolean => {
     const given = flags.findLast(({ option }) => option.long === flag);
     return given !== undefined && parseBoolean(flag, given.value);

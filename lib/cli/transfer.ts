@@ -50,12 +50,8 @@ export async function download(
   const api = await cli.api();
   const reply = await api.open(typeof request === "function" ? await request() : request);
   try {
-    if (!target && cli.context.stdout.isTerminal) return await showAsText(cli, reply.body);
-    if (!target) {
-      // A bar would be drawn through whatever the next program in the pipe prints.
-      for await (const chunk of reply.body) await cli.output.write(chunk);
-      return;
-    }
+    // A bar would be drawn through whatever the next program in the pipe prints.
+    if (!target) return await printBody(cli, reply.body);
     // With compression the length is not that of the file.
     const length = reply.headers.has("content-encoding") ? 0 : reply.headers.get("content-length");
     const chunks = withProgress(cli, reply.body, {
@@ -85,7 +81,12 @@ async function checkTarget(
   }
 }
 
-async function showAsText(cli: Cli, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+/** A pipe gets the bytes. A terminal gets safe text, and nothing binary. */
+export async function printBody(cli: Cli, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+  if (!cli.context.stdout.isTerminal) {
+    for await (const chunk of chunks) await cli.output.write(chunk);
+    return;
+  }
   const decoder = new TextDecoder();
   for await (const chunk of chunks) {
     if (chunk.includes(0)) {

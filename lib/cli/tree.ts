@@ -1,6 +1,7 @@
 // The command tree. Parsing, help, completion and the reference pages all walk this one tree, and
 // a command is built, and its module loaded, only when the walk reaches it.
 import type { Cli } from "./cli.ts";
+import type { Candidate } from "./options.ts";
 import { type Format, outputOptions } from "./output/formats.ts";
 import { type AnyCommand, type AnyOption, Command } from "./parser.ts";
 
@@ -20,6 +21,8 @@ export interface CommandSpec {
   /** The heading under which the parent's help lists this command. */
   section?: string;
   hidden?: boolean;
+  /** Takes every word as an argument, even one that looks like a flag. */
+  flagless?: boolean;
 }
 
 const specs = new WeakMap<object, CommandSpec & { runnable: boolean }>();
@@ -93,6 +96,12 @@ export class CommandNode {
   /** Every subcommand, hidden ones included. */
   children(): Promise<CommandNode[]> {
     return Promise.all(this.#entries().map((entry) => this.#build(entry)));
+  }
+
+  /** The subcommands that a shell offers. */
+  async offeredChildren(): Promise<Candidate[]> {
+    return (await this.children()).filter(({ spec }) => !spec.hidden)
+      .map(({ name, spec }) => ({ value: name, description: spec.summary }));
   }
 
   /** This command and all below it, parents first. */

@@ -5,7 +5,7 @@ import { shellWord, squeeze } from "./format.ts";
 
 /** `ork` with these words, aimed at the same engine as this invocation. */
 export function orkCommand({ flags }: Cli, ...words: string[]): string {
-  const { registryUrl, context } = flags as { registryUrl?: string; context?: string };
+  const { registryUrl, context } = flags;
   return [
     "ork",
     ...words,
