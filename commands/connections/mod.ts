@@ -14,6 +14,7 @@ import {
 } from "../hosted/actions.ts";
 import { CONNECTION_VIEW, CONNECTIONS_VIEW, TEST_VIEW } from "./views.ts";
 import { create, update, validate } from "./write.ts";
+import { nameArgument } from "../hosted/name_argument.ts";
 
 export default function connections(): AnyCommand {
   return group({
@@ -35,7 +36,7 @@ function get(cli: Cli): AnyCommand {
     examples: ["ork connections get main", "ork connections get main -o yaml"],
     prints: true,
   })
-    .argument("<name>", "Name of the connection")
+    .addArgument(nameArgument("connection", connectionRequests.list()))
     .action(async (name) => {
       await show(cli, { request: connectionRequests.get(name), view: CONNECTION_VIEW });
     });
@@ -43,7 +44,7 @@ function get(cli: Cli): AnyCommand {
 
 function remove(cli: Cli): AnyCommand {
   return command({ summary: "Delete a connection", examples: ["ork connections delete main"] })
-    .argument("<name>", "Name of the connection")
+    .addArgument(nameArgument("connection", connectionRequests.list()))
     .action((name) =>
       perform(cli, {
         request: connectionRequests.delete(name),
@@ -58,7 +59,7 @@ function test(cli: Cli): AnyCommand {
     examples: ["ork connections test main", "ork connections test main --exit-status"],
     prints: true,
   })
-    .argument("<name>", "Name of the connection")
+    .addArgument(nameArgument("connection", connectionRequests.list()))
     .addOption(exitStatusOption("the connection is healthy"))
     .action(async (name, flags) => {
       const result = await show(cli, { request: connectionRequests.test(name), view: TEST_VIEW });

@@ -9,6 +9,7 @@ import { objectView } from "../hosted/views.ts";
 import { inputsOf, workloadCommands } from "../hosted/workload_commands.ts";
 import state from "./state.ts";
 import trigger from "./trigger.ts";
+import { nameArgument } from "../hosted/name_argument.ts";
 
 export default function functions(): AnyCommand {
   return group({
@@ -44,7 +45,7 @@ function stats(cli: Cli): AnyCommand {
     examples: ["ork functions stats scorer", "ork functions stats scorer 0 --query receivedTotal"],
     prints: true,
   })
-    .argument("<name>", "Name of the function")
+    .addArgument(nameArgument("function", new WorkloadRequests("function").list()))
     .argument("[instance-id]", "Instance to show")
     .action(async (name, instance) => {
       await show(cli, {

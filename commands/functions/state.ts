@@ -10,6 +10,7 @@ import { perform, show } from "../hosted/actions.ts";
 import { readConfigFile, readJsonFlag } from "../hosted/input.ts";
 import { objectView } from "../hosted/views.ts";
 import { fileOption, jsonOption } from "../shared/long_values.ts";
+import { nameArgument } from "../hosted/name_argument.ts";
 
 const requests = new WorkloadRequests("function");
 
@@ -27,7 +28,7 @@ function get(cli: Cli): AnyCommand {
     examples: ["ork functions state get scorer hits"],
     prints: true,
   })
-    .argument("<name>", "Name of the function")
+    .addArgument(nameArgument("function", requests.list()))
     .argument("<key>", "Key of the state")
     .action(async (name, key) => {
       await show(cli, { request: requests.getState(name, key), view: objectView(() => key) });
@@ -40,7 +41,7 @@ function put(cli: Cli): AnyCommand {
     details: "The state is an object with stringValue, numberValue or byteValue (base64).",
     examples: [`ork functions state put scorer hits --state-json '{"numberValue": 0}'`],
   })
-    .argument("<name>", "Name of the function")
+    .addArgument(nameArgument("function", requests.list()))
     .argument("<key>", "Key of the state")
     .addOption(jsonOption("--state-json <json>", "The state"))
     .addOption(

@@ -7,6 +7,7 @@ import { exactlyOneOf, nonBlank } from "../../lib/cli/values.ts";
 import { asString, tryParseJson } from "../../lib/json.ts";
 import { fileContent } from "../hosted/input.ts";
 import { fileOption } from "../shared/long_values.ts";
+import { nameArgument } from "../hosted/name_argument.ts";
 
 export default function trigger(cli: Cli): AnyCommand {
   return command({
@@ -16,7 +17,7 @@ export default function trigger(cli: Cli): AnyCommand {
       "ork functions trigger scorer --data-file event.json --topic raw",
     ],
   })
-    .argument("<name>", "Name of the function")
+    .addArgument(nameArgument("function", new WorkloadRequests("function").list()))
     .addOption(textOption("--data <text>", "The message"))
     .addOption(fileOption("--data-file <path>", "File that holds the message, or - for stdin"))
     .addOption(textOption("--topic <topic>", "Input topic that the message is for"))

@@ -9,6 +9,7 @@ import { asArray, asNumber, asText, at, type Json } from "../../lib/json.ts";
 import { concludeProbe, exitStatusOption, perform, show, showList } from "./actions.ts";
 import { labelled, namesView, objectView } from "./views.ts";
 import { createCommand, updateCommand } from "./workload_write.ts";
+import { nameArgument } from "./name_argument.ts";
 
 /** How the command line presents one kind of workload. */
 export interface Presentation {
@@ -42,7 +43,7 @@ export function workloadCommands(presentation: Presentation): Record<string, Com
         examples: [`ork ${kind}s get ${sample}`, `ork ${kind}s get ${sample} -o yaml`],
         prints: true,
       })
-        .argument("<name>", `Name of the ${kind}`)
+        .addArgument(nameArgument(kind, requests.list()))
         .action(async (name) => {
           await show(cli, { request: requests.get(name), view: configView(presentation) });
         }),
@@ -50,7 +51,7 @@ export function workloadCommands(presentation: Presentation): Record<string, Com
     update: (cli) => updateCommand(cli, { workload, sample }),
     delete: (cli) =>
       command({ summary: `Delete a ${kind}`, examples: [`ork ${kind}s delete ${sample}`] })
-        .argument("<name>", `Name of the ${kind}`)
+        .addArgument(nameArgument(kind, requests.list()))
         .action((name) =>
           perform(cli, {
             request: requests.delete(name),
@@ -102,7 +103,7 @@ function controlCommand(
       summary: `${imperative} a ${kind}, or one of its instances`,
       examples: [`ork ${kind}s ${verb} ${sample}`, `ork ${kind}s ${verb} ${sample} 0`],
     })
-      .argument("<name>", `Name of the ${kind}`)
+      .addArgument(nameArgument(kind, requests.list()))
       .argument("[instance-id]", `Instance to ${verb}; all of them by default`)
       .action((name, instance) =>
         perform(cli, {
@@ -120,7 +121,7 @@ function statusCommand(cli: Cli, presentation: Presentation): AnyCommand {
     examples: [`ork ${kind}s status ${sample}`, `ork ${kind}s status ${sample} 0`],
     prints: true,
   })
-    .argument("<name>", `Name of the ${kind}`)
+    .addArgument(nameArgument(kind, requests.list()))
     .argument("[instance-id]", "Instance to show")
     .addOption(exitStatusOption("every instance shown is running"))
     .action(async (name, instance, flags) => {

@@ -13,6 +13,7 @@ import {
 import { fetchJson, perform } from "./actions.ts";
 import { fileContent, refuseUseConnection, useConnectionOption } from "./input.ts";
 import { workloadFlags } from "./workload_flags.ts";
+import { nameArgument } from "./name_argument.ts";
 
 export function createCommand(
   cli: Cli,
@@ -55,7 +56,7 @@ export function updateCommand(
     ],
   };
   return withOptions(command(spec), options)
-    .argument("<name>", `Name of the ${kind}`)
+    .addArgument(nameArgument(kind, requests.list()))
     .addOption(booleanOption("--update-auth-data", "Also renew its stored authentication data"))
     .action(async (name, flags) => {
       const input = await read(cli, flags);

@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { tempDir } from "../../support/files.ts";
+import { heldScript, usualLines, workspace } from "./support.ts";
+
+const PATHS = { standard: undefined, runner: { type: "self_hosted" } };
+
+for (const [path, config] of Object.entries(PATHS)) {
+  Deno.test(`run follows a prompt to its end, on the ${path} path`, async () => {
+    await using engine = await workspace({}, config);
+    const { code, stdout, stderr } = await engine.ork("run helper count the files");
+    const { id, title } = engine.log().session;
+    assert.deepEqual([code, stdout, title], [0, usualLines("count the files"), "count the files"]);
+    assert.equal(stderr, `run ${id} started (agent "helper")\nrun ${id} finished: ok\n`);
+  });
+
+  Deno.test(`a turn that fails is exit 1, on the ${path} path`, async () => {
+    const script = () => Promise.reject(new Error("no credit"));
+    await using engine = await workspace({ script }, config);
+    const { code, stdout } = await engine.ork("run helper hi");
+    assert.deepEqual([code, stdout], [1, "user: hi\nerror: no credit\nturn finished: error\n"]);
+  });
+
+  Deno.test(`--approve and --deny answer for a script, on the ${path} path`, async () => {
+    await using engine = await workspace({}, config);
+    const cases = {
+      "--approve bash": "approved",
+      "--approve *": "approved",
+      "--approve * --deny bash": "denied",
+      "--deny * --approve bash": "denied",
+    };
+    for (const [flags, answer] of Object.entries(cases)) {
+      const { code, stdout } = await engine.ork(`run careful hi ${flags}`);
+      assert.deepEqual([code, stdout.includes(`tool call ${answer}`)], [0, true], flags);
+    }
+    const { code, stderr } = await engine.ork("run careful hi --approve read");
+    assert.equal(code, 5);
+    await engine.ork(/ork (.* --decision allow)/.exec(stderr)![1]);
+    assert.equal((await engine.ork(/follow it: ork (.*)/.exec(stderr)![1])).code, 0);
+  });
+
+  Deno.test(`--session shows only the new turn, on the ${path} path`, async () => {
+    await using engine = await workspace({}, config);
+    await engine.ork("run helper first");
+    const { id } = engine.log().session;
+    for (const agent of ["", "helper"]) {
+      assert.equal(
+        (await engine.ork(`run ${agent} again --session ${id}`)).stdout,
+        usualLines("again"),
+      );
+    }
+    assert.match((await engine.ork(`run careful hi --session ${id}`)).stderr, /belongs to/);
+  });
+}
+
+Deno.test("a message that queues behind a turn shows nothing of that turn", async () => {
+  const { script, release } = heldScript();
+  await using engine = await workspace({ script });
+  const second = engine.start(`run two --session ${await engine.detached("helper one")}`);
+  await second.waitFor(/user: two/);
+  release();
+  assert.equal(
+    (await second.result).stdout,
+    "user: two\nstarted\nfinished two\nturn finished: ok\n",
+  );
+});
+
+Deno.test("the prompt comes from stdin when it is absent or -", async () => {
+  await using engine = await workspace();
+  const stdin = "\ufeffpiped\r\n";
+  assert.equal((await engine.ork("run helper", { stdin })).stdout, usualLines("piped"));
+  assert.equal(
+    (await engine.ork("run helper read: -", { stdin })).stdout,
+    usualLines("read: piped"),
+  );
+  const neverEnds = new ReadableStream();
+  assert.equal((await engine.ork("run helper hi", { stdin: neverEnds })).code, 0);
+});
+
+Deno.test("bad input starts no session", async () => {
+  await using engine = await workspace();
+  const cases = [
+    ["run", "", 2, /agent is required/],
+    ["run helper", " \n", 2, /prompt is empty/],
+    ["run helper", "x".repeat(1 << 20), 2, /limit of 1 MiB/],
+    ["run helpr hi", "", 4, /Did you mean "helper"/],
+    ["run helper hi --file missing.txt", "", 2, /cannot read "missing.txt"/],
+    ["run helper hi --detach --approve bash", "", 2, /cannot be used together/],
+    ["run hi --session ses_1 --title t", "", 2, /cannot be used together/],
+  ] as const;
+  for (const [line, stdin, exit, message] of cases) {
+    const { code, stderr } = await engine.ork(line, { stdin });
+    assert.equal(code, exit, line);
+    assert.match(stderr, message);
+  }
+  assert.deepEqual(engine.requests.filter((route) => route.startsWith("POST")), []);
+});
+
+Deno.test("among several environments a script must name one, and a terminal picks", async () => {
+  await using engine = await workspace();
+  const prod = await engine.api("POST /v1/environments", { name: "prod" });
+  const { code, stderr } = await engine.ork("run helper hi");
+  assert.deepEqual([code, stderr.includes(`${prod.id}  "prod"`)], [2, true]);
+  const pick = ({ choices }) =>
+    Promise.resolve(choices.find(({ label }) => /prod|helper/.test(label)).value);
+  const prompts = { pick, text: () => Promise.resolve("typed") };
+  assert.match((await engine.ork("run", { terminal: true, prompts })).stdout, /You said: typed/);
+  assert.equal(engine.log().session.environment_id, prod.id);
+});
+
+Deno.test("a detached run gets its files, vaults and title, and prints only its id", async () => {
+  await using engine = await workspace();
+  await using dir = await tempDir({ "totals.csv": "1,2" });
+  const vault = await engine.api("POST /v1/vaults", { display_name: "team" });
+  const { stdout } = await engine.ork(
+    "run helper sum --environment dev --vault-id team --title Sums --file totals.csv --detach",
+    { cwd: dir.path },
+  );
+  const { id, title, vault_ids, resources } = await engine.api(`GET /v1/sessions/${stdout.trim()}`);
+  assert.deepEqual(
+    [stdout, title, vault_ids, resources[0].mount_path],
+    [`${id}\n`, "Sums", [vault.id], "/mnt/session/uploads/totals.csv"],
+  );
+  const { json } = await engine.ork("run helper hi --detach --json");
+  assert.deepEqual(json(), { runId: engine.log().session.id, sessionId: engine.log().session.id });
+});
+
+Deno.test("a terminal shows a call's whole input, with nothing hidden, and asks", async () => {
+  const command = `${"long ".repeat(100)}\x1b[8m; rm -r data`;
+  await using engine = await workspace({
+    script: (turn) => turn.tool("bash", { command }, "done"),
+  });
+  for (const [allow, shown] of [[true, /done/], [false, /denied/]] as const) {
+    const prompts = { confirm: () => Promise.resolve(allow) };
+    const { code, stdout, stderr } = await engine.ork("run careful hi", {
+      terminal: true,
+      prompts,
+    });
+    assert.deepEqual([code, stderr.includes(command.replace("\x1b", "\\u001b"))], [0, true]);
+    assert.match(stdout, shown);
+  }
+});
+
+Deno.test("a custom tool's pause is never a success, whatever is approved", async () => {
+  await using engine = await workspace({ script: (turn) => turn.customTool("weather", {}) });
+  const { code, stderr } = await engine.ork("run helper hi --approve *");
+  assert.equal(code, 5);
+  assert.equal((await engine.ork(/ork (.* --text RESULT)/.exec(stderr)![1])).code, 0);
+  assert.equal((await engine.ork(`runs tail ${engine.log().session.id}`)).code, 0);
+});
+
+Deno.test("a reply lost on the way makes neither a second session nor a second message", async () => {
+  await using engine = await workspace();
+  const lost = (pass) => pass().then(() => Promise.reject(new TypeError("connection reset")));
+  engine.inject(/^POST \/v1\/sessions$/, lost);
+  engine.inject(/^POST .*events$/, lost);
+  assert.equal((await engine.ork("run helper hi")).stdout, usualLines("hi"));
+  const messages = engine.log().entries.filter(({ event }) => event.type === "user.message");
+  assert.deepEqual([engine.workspace.logs.size, messages.length], [1, 1]);
+});
