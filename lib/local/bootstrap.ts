@@ -52,7 +52,7 @@ async function connect(stack: Stack, listener: Listener, key?: string): Promise<
   const source = `the secrets in ${stack.directory.path}`;
   return await stack.cli.clientFor({
     url: { value: listener.url, source: listener.variable },
-    credential: key === undefined ? undefined : { type: "api-key", value: key, source },
+    credential: key === undefined ? undefined : { field: "api_key", value: key, source },
   });
 }
 
