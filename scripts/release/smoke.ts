@@ -31,4 +31,6 @@ export async function smokeTest(
   await expect(["--version"], (stdout) => stdout === `ork version ${version}\n`);
   // This goes through chunks that are loaded on demand, which the version does not need.
   await expect(["agent", "sessions", "--help"], (stdout) => stdout.includes("ork agent sessions"));
+  // Homebrew runs this while it installs.
+  await expect(["completion", "bash"], (stdout) => stdout.includes("__complete"));
 }
