@@ -1,4 +1,5 @@
 // Commands that set variables, in which a value stays text whatever it holds.
+import { shellQuote } from "../shell.ts";
 
 export const SHELLS = ["sh", "bash", "zsh", "fish", "powershell", "pwsh"] as const;
 export type Shell = typeof SHELLS[number];
@@ -11,7 +12,7 @@ interface Dialect {
 }
 
 const POSIX: Dialect = {
-  set: (name, value) => `export ${name}='${value.replaceAll("'", `'\\''`)}'`,
+  set: (name, value) => `export ${name}=${shellQuote(value)}`,
   unset: (name) => `unset ${name}`,
   apply: (command) => `eval "$(${command})"`,
 };

@@ -1,5 +1,5 @@
 import type { Cli } from "../cli/cli.ts";
-import { shellWord } from "../cli/runs/format.ts";
+import { shellWord } from "../shell.ts";
 import { UsageError } from "../errors.ts";
 import { withLock } from "../lock.ts";
 import { Compose } from "./compose.ts";

@@ -1,8 +1,7 @@
 // A real terminal for the system tests, on a tmux server of its own. Use it with `await using`.
+import { shellQuote } from "../../lib/shell.ts";
 import { BUNDLE_COMMAND, isolatedEnv } from "./bundle.ts";
 import { tempDir } from "./files.ts";
-
-const shellQuote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Opens a shell in which `ork` is the built bundle, and waits for its `$` prompt. */
 export async function openTerminal(
@@ -29,6 +28,7 @@ export async function openTerminal(
     dir,
     /** Everything shown so far, scrollback included. */
     screen: () => tmux("capture-pane", "-p", "-J", "-S", "-"),
+    cursorIsShown: async () => (await tmux("display", "-p", "#{cursor_flag}")).trim() === "1",
     type: (text: string) => tmux("send-keys", "-l", "--", text),
     /** tmux key names: `Enter`, `Down`, `C-c`. */
     press: (...keys: string[]) => tmux("send-keys", ...keys),

@@ -1,4 +1,5 @@
 // A command line as it is being typed. Nothing in it is expanded or run.
+import { shellQuote } from "../../shell.ts";
 
 export interface TypedLine {
   /** The last is the word under the cursor, and may be empty. */
@@ -30,8 +31,11 @@ export function readLine(line: string, { escape = "\\" } = {}): TypedLine {
 
 /** Text for bash to insert at the cursor, which it does without quoting anything itself. */
 export function quotedForBash(text: string, quote: TypedLine["quote"]): string {
-  if (quote === "'") return text.replaceAll("'", `'\\''`);
-  // Within double quotes a backslash does not go away from before a `!`.
-  if (quote === '"') return text.replace(/["$`\\]/g, "\\$&").replaceAll("!", `"\\!"`);
-  return text.replace(/[^\w@%+=:,./\-\P{ASCII}]/gu, "\\$&");
+  if (!quote) return text.replace(/[^\w@%+=:,./\-\P{ASCII}]/gu, "\\$&");
+  const quoted = quote === "'"
+    ? shellQuote(text).slice(1, -1)
+    // Within double quotes a backslash does not go away from before a `!`.
+    : text.replace(/["$`\\]/g, "\\$&").replaceAll("!", `"\\!"`);
+  // Bash closes the quote itself, unless the text seems to end with it.
+  return quoted.endsWith(quote) ? quoted + quote : quoted;
 }

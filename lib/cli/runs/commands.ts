@@ -1,7 +1,8 @@
 // Commands that the user can paste to carry on with a run.
 import type { PendingCall } from "../../runs/timeline.ts";
+import { shellWord } from "../../shell.ts";
 import type { Cli } from "../cli.ts";
-import { shellWord, squeeze } from "./format.ts";
+import { squeeze } from "./format.ts";
 
 /** `ork` with these words, aimed at the same engine as this invocation. */
 export function orkCommand({ flags }: Cli, ...words: string[]): string {

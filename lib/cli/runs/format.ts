@@ -52,8 +52,3 @@ export function plainLine(event: RunEvent): string | undefined {
       return event.message ? safeText(event.message) : undefined;
   }
 }
-
-/** One word of a command that the user can paste into a POSIX shell. */
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}

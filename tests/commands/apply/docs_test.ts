@@ -35,6 +35,6 @@ Deno.test("the manual lists every field of every kind", () => {
 Deno.test("the shipped JSON Schema is current", async () => {
   assert.ok(
     await readDoc("manifest.schema.json") === manifestSchemaText(),
-    "run `deno run --allow-all scripts/manifest_schema.ts`",
+    "run `deno task docs`",
   );
 });

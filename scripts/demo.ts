@@ -1,0 +1,51 @@
+// `deno task demo`: a whole run through the built CLI, against the stand-in engine.
+import { join } from "node:path";
+import { writeAll } from "../lib/files.ts";
+import { shellWord } from "../lib/shell.ts";
+import { BUNDLE, ROOT } from "./release/paths.ts";
+
+const MODEL = ["--model", "claude-sonnet-4-6"];
+const TOOLS = ["--tool-json", '{"type":"agent_toolset"}'];
+const STEPS = [
+  ["agent", "environments", "create", "--name", "dev", "-o", "table"],
+  ["agent", "create", "--name", "helper", ...MODEL, ...TOOLS, "-o", "table"],
+  ["run", "helper", "What is in the workspace?"],
+  ["runs", "list"],
+];
+
+function say(text: string): Promise<void> {
+  return writeAll(Deno.stdout, new TextEncoder().encode(`${text}\n`));
+}
+
+function start(args: string[], options: Deno.CommandOptions): Deno.ChildProcess {
+  return new Deno.Command(Deno.execPath(), {
+    args: ["run", "--quiet", "--allow-all", ...args],
+    cwd: ROOT,
+    ...options,
+  }).spawn();
+}
+
+/** The variables that the engine prints once it is listening. */
+async function exportsOf(engine: Deno.ChildProcess): Promise<Record<string, string>> {
+  let greeting = "";
+  for await (const text of engine.stdout.pipeThrough(new TextDecoderStream())) {
+    greeting += text;
+    const exported = [...greeting.matchAll(/^export (\w+)=(.*)\n/gm)];
+    if (exported.length === 2) return Object.fromEntries(exported.map((match) => match.slice(1)));
+  }
+  throw new Error("the stand-in engine did not start");
+}
+
+async function demo(): Promise<number> {
+  await using engine = start(["tests/engine/serve.ts"], { stdout: "piped" });
+  const env = { ...await exportsOf(engine), ORCA_ACCESS_TOKEN: "" };
+  await say("This runs against a stand-in for Orca Agent Engine, whose agent is a script.");
+  for (const step of STEPS) {
+    await say(`\n$ ork ${step.map(shellWord).join(" ")}`);
+    const { code } = await start(["--no-config", join(BUNDLE, "main.js"), ...step], { env }).status;
+    if (code !== 0) return code;
+  }
+  return 0;
+}
+
+Deno.exit(await demo());
