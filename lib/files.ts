@@ -53,7 +53,12 @@ async function writeChunks(
 ): Promise<void> {
   const file = await Deno.open(path, options);
   try {
-    for await (const chunk of chunks) await writeAll(file, chunk);
+    // A new file is a regular one, which never blocks for long. Writing to it from this thread
+    // saves handing each chunk to another.
+    const writer = options.createNew
+      ? { write: (bytes: Uint8Array) => file.writeSync(bytes) }
+      : file;
+    for await (const chunk of chunks) await writeAll(writer, chunk);
   } finally {
     file.close();
   }

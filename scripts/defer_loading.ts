@@ -10,6 +10,22 @@ interface Rewrite {
 
 const builtin = (name: string): string => `globalThis.process.getBuiltinModule("node:${name}")`;
 
+const COMMANDER = /^\/\/ .*\/commander\/.*\/command\.js$/m;
+
+const EMITTER = `class EventEmitter {
+  #listeners = new Map();
+  on(name, listener) {
+    this.#listeners.set(name, [...this.#listeners.get(name) ?? [], listener]);
+    return this;
+  }
+  emit(name, ...args) {
+    for (const listener of this.#listeners.get(name) ?? []) listener(...args);
+  }
+  listenerCount(name) {
+    return this.#listeners.get(name)?.length ?? 0;
+  }
+}`;
+
 const REWRITES: readonly Rewrite[] = [
   {
     // Deno reads every chunk that a literal import() names before it runs the first line.
@@ -20,7 +36,7 @@ const REWRITES: readonly Rewrite[] = [
     // Commander needs these only for features that ork does not use, and they are slow to load.
     purpose: "load commander's Node modules on first use",
     apply: (code) =>
-      !/^\/\/ .*\/commander\/.*\/command\.js$/m.test(code) ? code : code
+      !COMMANDER.test(code) ? code : code
         .replace(
           /^import (\w+) from "node:(child_process|fs|path|process)";$/gm,
           (_, local, name) =>
@@ -33,6 +49,13 @@ const REWRITES: readonly Rewrite[] = [
               builtin("util")
             }.${name}(text) : text;`,
         ),
+  },
+  {
+    purpose: "give commander the three methods that it takes from node:events",
+    apply: (code) =>
+      !COMMANDER.test(code)
+        ? code
+        : code.replace(/^import \{ EventEmitter \} from "node:events";$/m, () => EMITTER),
   },
   {
     // CommonJS packages ask only for Node's own modules, which their chunks can import.

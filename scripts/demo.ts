@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { writeAll } from "../lib/files.ts";
 import { shellWord } from "../lib/shell.ts";
-import { BUNDLE, ROOT } from "./release/paths.ts";
+import { BUNDLE, ROOT } from "./paths.ts";
 
 const MODEL = ["--model", "claude-sonnet-4-6"];
 const TOOLS = ["--tool-json", '{"type":"agent_toolset"}'];

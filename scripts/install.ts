@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { OrkError, quote, reasonOf } from "../lib/errors.ts";
 import { launchers } from "./release/launchers.ts";
-import { BUNDLE } from "./release/paths.ts";
+import { BUNDLE } from "./paths.ts";
 import { runScript } from "./release/script.ts";
 
 function installRoot(): string {

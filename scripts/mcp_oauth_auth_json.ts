@@ -1,6 +1,6 @@
 // Logs in to an MCP server and prints the `auth` object for `--auth-json`, secrets included.
 // It never contacts a registry, so it suits a machine that has a browser but cannot reach one.
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { oauthAuth } from "../lib/api/oauth_credential.ts";
 import { Cli } from "../lib/cli/cli.ts";
@@ -73,7 +73,7 @@ async function run(cli: Cli, parsed: Arguments): Promise<void> {
   const { help, output, pretty } = parsed.values;
   if (help) return await cli.output.write(USAGE);
   const chosen = settingsOf(parsed);
-  const file = output === "-" ? undefined : await destination(cli.input.resolve(output));
+  const file = output === "-" ? undefined : await destination(resolve(cli.input.cwd, output));
 
   const { accessToken, refreshToken, tokenEndpoint, client } = await authorize(cli, chosen);
   const auth = oauthAuth(chosen.serverUrl, { accessToken, refreshToken, tokenEndpoint, client });

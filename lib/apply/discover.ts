@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Input } from "../cli/input.ts";
 import { quote, reasonOf, UsageError } from "../errors.ts";
 
@@ -13,7 +13,7 @@ export async function findManifestFiles(input: Input, paths: readonly string[]):
   const visited = new Set<string>();
 
   async function visit(path: string, { named }: { named: boolean }): Promise<void> {
-    const absolute = input.resolve(path);
+    const absolute = resolve(input.cwd, path);
     // What cannot be examined is passed on as a file, and reading it then says what is wrong.
     const isDirectory = await Deno.stat(absolute).then((info) => info.isDirectory, () => false);
     if (!isDirectory && !named && !MANIFEST_FILE.test(path)) return;

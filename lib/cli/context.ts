@@ -6,7 +6,7 @@ import type { Interrupts } from "./interrupts.ts";
 export interface Context {
   /** An empty variable counts as unset. */
   env(name: string): string | undefined;
-  /** Relative paths resolve against this, through `cli.input.resolve`. */
+  /** Relative paths resolve against this. */
   cwd(): string;
   os: typeof Deno.build.os;
   stdin: InputStream;

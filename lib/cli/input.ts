@@ -1,5 +1,4 @@
 // Every file and all of stdin is read through here.
-import { resolve } from "node:path";
 import type { Upload } from "../api/multipart.ts";
 import { abortable } from "../clock.ts";
 import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
@@ -24,8 +23,9 @@ export class Input {
     this.#context = context;
   }
 
-  resolve(path: string): string {
-    return resolve(this.#context.cwd(), path);
+  /** What relative paths start from. */
+  get cwd(): string {
+    return this.#context.cwd();
   }
 
   /** Checks now that the file can be read, and streams it later. */
@@ -36,7 +36,8 @@ export class Input {
       return { size: undefined, open: () => this.#context.stdin.open() };
     }
     if (path.trim() === "") throw new UsageError("the file name is blank");
-    const absolute = this.resolve(path);
+    // Every command loads this file, and most never need the module.
+    const absolute = (await import("node:path")).resolve(this.cwd, path);
     try {
       const info = await Deno.stat(absolute);
       if (info.isDirectory) throw new Error("it is a directory");

@@ -1,5 +1,5 @@
 // Uploads and downloads, streamed, with progress.
-import { basename, dirname } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import type { ApiRequest } from "../api/client.ts";
 import type { Part } from "../api/multipart.ts";
 import { quote, reasonOf, UsageError } from "../errors.ts";
@@ -45,7 +45,7 @@ export async function download(
   request: ApiRequest | (() => Promise<ApiRequest>),
   { path = "-", createParents = false }: Destination,
 ): Promise<void> {
-  const target = path === "-" ? undefined : cli.input.resolve(path);
+  const target = path === "-" ? undefined : resolve(cli.input.cwd, path);
   if (target) await checkTarget(target, { shown: path, createParents });
   const api = await cli.api();
   const reply = await api.open(typeof request === "function" ? await request() : request);

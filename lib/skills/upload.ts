@@ -1,5 +1,5 @@
 // Turns what a user points at into the parts of a skill upload.
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Part } from "../api/multipart.ts";
 import type { Cli } from "../cli/cli.ts";
 import { withProgress } from "../cli/progress.ts";
@@ -64,13 +64,13 @@ async function isDirectory(place: string): Promise<boolean> {
 }
 
 async function sourcesAt(cli: Cli, path: string, all: readonly string[]): Promise<Source[]> {
-  const place = cli.input.resolve(path);
+  const place = resolve(cli.input.cwd, path);
   if (!await isDirectory(place)) {
     await cli.input.upload(path);
     return [{ path, place }];
   }
   const { files, hidden } = await listSkillFiles(place);
-  const named = new Set(all.map((other) => cli.input.resolve(other)));
+  const named = new Set(all.map((other) => resolve(cli.input.cwd, other)));
   const left = hidden.filter((name) => !named.has(join(place, name)));
   if (left.length > 0) await cli.messages.warn(`hidden files are left out: ${left.join(", ")}`);
   return files.map((file) => ({ ...file, place: join(place, file.name) }))
@@ -79,7 +79,7 @@ async function sourcesAt(cli: Cli, path: string, all: readonly string[]): Promis
 
 /** The last directory or `SKILL.md` among the paths decides. */
 async function rootOf(cli: Cli, paths: readonly string[]): Promise<string> {
-  for (const place of paths.map((path) => cli.input.resolve(path)).reverse()) {
+  for (const place of paths.map((path) => resolve(cli.input.cwd, path)).reverse()) {
     if (await isDirectory(place)) return place;
     if (basename(place) === MANIFEST) return dirname(place);
   }
@@ -94,7 +94,7 @@ async function zipPart(
   sources: readonly (Source & { filename: string })[],
 ): Promise<Part> {
   const entries = await Promise.all(sources.map(async ({ path, filename, executable = false }) => {
-    const bytes = await Deno.readFile(cli.input.resolve(path)).catch((cause: unknown) => {
+    const bytes = await Deno.readFile(resolve(cli.input.cwd, path)).catch((cause: unknown) => {
       throw new UsageError(`cannot read ${quote(path)}: ${reasonOf(cause)}`, { cause });
     });
     return { name: filename, bytes, executable };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { BUNDLE } from "../release/paths.ts";
+import { BUNDLE } from "../paths.ts";
 import { TRANSFER_BYTES, TRANSFER_FILE } from "./data.ts";
 import { type Contender, type Measurement, race } from "./measure.ts";
 

@@ -1,5 +1,5 @@
 import { OrkError } from "../../lib/errors.ts";
-import { ROOT } from "./paths.ts";
+import { ROOT } from "../paths.ts";
 
 /** Runs a subcommand of the Deno that runs this script, and returns its stdout. */
 export async function runDeno(args: readonly string[], cwd = ROOT): Promise<string> {

@@ -4,7 +4,7 @@ import type { RunProcess } from "../../lib/subprocess.ts";
 import { packArchive } from "./archive.ts";
 import { CHECKSUMS_FILE, formatChecksums, sha256Of } from "./checksums.ts";
 import { compiledComponents, licenseFiles } from "./licenses.ts";
-import { ROOT } from "./paths.ts";
+import { ROOT } from "../paths.ts";
 import { archiveName, archiveRoot, hostPlatform, type Platform, PLATFORMS } from "./platforms.ts";
 import { scratchDirectory } from "./scratch.ts";
 import { smokeTest } from "./smoke.ts";

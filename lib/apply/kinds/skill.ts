@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isUtf8 } from "node:buffer";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { ApiRequest } from "../../api/client.ts";
 import { SKILL_VERSIONS, SKILLS } from "../../api/collections.ts";
 import type { Part } from "../../api/multipart.ts";
@@ -52,7 +52,7 @@ export const SKILL: Kind = {
 };
 
 async function readSkill(path: string, input: Input): Promise<JsonObject> {
-  const directory = input.resolve(path);
+  const directory = resolve(input.cwd, path);
   const files = await readFolder(directory);
   const manifest = join(path, MANIFEST);
   const name = declaredName(await input.text(manifest), manifest);

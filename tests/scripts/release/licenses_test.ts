@@ -5,7 +5,7 @@ import {
   licenseFiles,
   reachablePackages,
 } from "../../../scripts/release/licenses.ts";
-import { BUNDLE } from "../../../scripts/release/paths.ts";
+import { BUNDLE } from "../../../scripts/paths.ts";
 import { tempDir } from "../../support/files.ts";
 
 Deno.test("every package in the bundle has its licence, and no library of the tests has", async () => {

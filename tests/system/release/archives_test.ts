@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { join } from "node:path";
 import { packageRelease } from "../../../scripts/release/package.ts";
-import { ROOT } from "../../../scripts/release/paths.ts";
+import { ROOT } from "../../../scripts/paths.ts";
 import { archiveName, archiveRoot, PLATFORMS } from "../../../scripts/release/platforms.ts";
 import { script, TAG } from "../../scripts/release/support.ts";
 import { BUNDLE_COMMAND } from "../../support/bundle.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { BUNDLE } from "../../../scripts/release/paths.ts";
+import { BUNDLE } from "../../../scripts/paths.ts";
 import { script, TAG } from "../../scripts/release/support.ts";
 import { tempDir } from "../../support/files.ts";
 

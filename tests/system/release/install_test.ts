@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { ROOT } from "../../../scripts/release/paths.ts";
+import { ROOT } from "../../../scripts/paths.ts";
 import { script, TAG } from "../../scripts/release/support.ts";
 import { isolatedEnv } from "../../support/bundle.ts";
 import { tempDir } from "../../support/files.ts";

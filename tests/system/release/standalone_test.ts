@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { compileFlags } from "../../../scripts/release/executable.ts";
-import { BUNDLE, ROOT } from "../../../scripts/release/paths.ts";
+import { BUNDLE, ROOT } from "../../../scripts/paths.ts";
 import { smokeTest } from "../../../scripts/release/smoke.ts";
 import { startEngine } from "../../engine/mod.ts";
 import { runProgram, TAG } from "../../scripts/release/support.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { ROOT } from "../../../scripts/release/paths.ts";
+import { ROOT } from "../../../scripts/paths.ts";
 import { PLATFORMS } from "../../../scripts/release/platforms.ts";
 import { succeed } from "./support.ts";
 
