@@ -9,12 +9,15 @@ export interface Clock {
 
 // setTimeout fires at once when given more than a signed 32-bit delay.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+// The first setTimeout loads Node's timers, which is a tenth of a quick command's time. Until this
+// moment a deadline waits on an AbortSignal, so that such a command never needs them.
+const timersFrom = Date.now() + 250;
 
 export const systemClock: Clock = {
   now: Date.now,
   async sleep(ms: number, signal?: AbortSignal): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
-    const cancel = systemClock.after(ms, resolve);
+    const cancel = startTimer(ms, resolve);
     try {
       await abortable(promise, signal);
     } finally {
@@ -22,10 +25,19 @@ export const systemClock: Clock = {
     }
   },
   after(ms: number, callback: () => void): () => void {
-    const timer = setTimeout(callback, Math.min(ms, LONGEST_TIMER_MS));
-    return () => clearTimeout(timer);
+    const waitMs = timersFrom - Date.now();
+    if (waitMs <= 0 || waitMs >= ms) return startTimer(ms, callback);
+    const wait = AbortSignal.timeout(waitMs);
+    let cancel = (): void => void (wait.onabort = null);
+    wait.onabort = () => cancel = startTimer(ms - waitMs, callback);
+    return () => cancel();
   },
 };
+
+function startTimer(ms: number, callback: () => void): () => void {
+  const timer = setTimeout(callback, Math.min(ms, LONGEST_TIMER_MS));
+  return () => clearTimeout(timer);
+}
 
 /** Stops waiting for work that cannot itself be cancelled. Rejects with the signal's reason. */
 export async function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
