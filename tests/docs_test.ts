@@ -19,8 +19,8 @@ const parse = (words: string[]) => parseCommandLine(newCli(), root, words);
 function invocationsIn(shell: string) {
   const command =
     /(?:^|[|;&(]|\$ |run: |-- )[ \t]*(?:\w+=\S+ )*ork( (?:'[^']*'|"[^"]*"|[^'"|;&<>)#\n])*)/gm;
-  return [...shell.replaceAll("\\\n", "").matchAll(command)]
-    .map(([, rest]) => readLine(rest.trim().replace(/ 2$/, "")).words);
+  return [...shell.replaceAll("\\\n", "").replaceAll(" 2>", " >").matchAll(command)]
+    .map(([, rest]) => readLine(rest.trim()).words);
 }
 
 Deno.test("the command reference is current", async () => {
@@ -59,7 +59,9 @@ Deno.test("every command and flag that the manual's prose names exists", async (
     for (const [, mention] of read(page).matchAll(/(?<!`)`(ork [^`]+)`/g)) {
       const [words] = invocationsIn(mention.replaceAll("\n", " "));
       // A mention may leave out what is required, or stand a word in for a value.
-      await parse(words).catch(({ message }) => assert.doesNotMatch(message, /^unknown/, page));
+      await parse(words.filter(Boolean)).catch(({ message }) =>
+        assert.doesNotMatch(message, /^unknown/, page)
+      );
     }
   }
 });

@@ -95,3 +95,66 @@ Deno.test("a proxy is used for a remote registry, and never for one on this mach
   assert.equal(await list(server.url.replace("127.0.0.1", "localhost")), "direct\n");
   assert.equal(await list("http://engine.test"), "through the proxy\n");
 });
+
+/** Runs the bundle with no room to write a file of its own. */
+async function onFullDisk(argv: string[], { cwd, env }: { cwd: string; env: object }) {
+  const { code, stderr } = await new Deno.Command("/bin/sh", {
+    args: ["-c", 'trap "" XFSZ; ulimit -f 0; exec "$@"', "sh", ...BUNDLE_COMMAND, ...argv],
+    cwd,
+    clearEnv: true,
+    // A runtime that cannot write its own caches must not damage those of other tests.
+    env: isolatedEnv({ ...env, DENO_DIR: "/dev/null" }),
+  }).output();
+  return { code, stderr: new TextDecoder().decode(stderr) };
+}
+
+const CONFIG = '{"contexts": {"a": {"registry_url": "https://a.example.com"}}}';
+
+Deno.test(
+  "a full disk leaves the old download and the old config",
+  { ignore: windows },
+  async () => {
+    await using dir = await tempDir({ "report.csv": "old", "config.json": CONFIG });
+    await using server = serve(() => new Response("new"));
+    const download = ["agent", "files", "content", "file_1", "--output-file", "report.csv"];
+    for (const argv of [download, ["context", "use", "a"]]) {
+      const env = { ...envFor(server), ORCA_CONFIG_DIR: dir.path };
+      const { code, stderr } = await onFullDisk(argv, { cwd: dir.path, env });
+      assert.equal(code, 1);
+      assert.match(stderr, /^Error: cannot write ".*": File too large\n$/);
+    }
+    assert.deepEqual(
+      [dir.list(), await dir.read("report.csv"), await dir.read("config.json")],
+      [["config.json", "config.json.lock", "report.csv"], "old", CONFIG],
+    );
+  },
+);
+
+for (const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143]] as const) {
+  Deno.test(`${signal} in a config write leaves the old file`, { ignore: windows }, async () => {
+    await using dir = await tempDir({ "config.json": CONFIG });
+    using lock = await Deno.create(dir.join("config.json.lock"));
+    await lock.lock(true);
+    await using child = bundleProcess(["context", "use", "a"], {
+      env: { ORCA_CONFIG_DIR: dir.path },
+    }).spawn();
+    const reader = child.stderr.pipeThrough(new TextDecoderStream()).getReader();
+    assert.match((await reader.read()).value!, /^Waiting for another ork/);
+    child.kill(signal);
+    assert.deepEqual([(await reader.read()).done, (await child.status).code], [true, code]);
+    assert.deepEqual([dir.list().length, await dir.read("config.json")], [2, CONFIG]);
+  });
+}
+
+Deno.test("a download arrives byte for byte, and a stall ends at the limit", async () => {
+  const content = Uint8Array.from({ length: 3_000_000 }, (_, n) => n % 251);
+  await using dir = await tempDir();
+  await using server = serve(({ path }) =>
+    new Response(path.endsWith("/content") ? content : new ReadableStream())
+  );
+  const options = { env: envFor(server), cwd: dir.path };
+  await runBundle(["agent", "files", "content", "file_1", "--output-file", "a.bin"], options);
+  assert.deepEqual(await Deno.readFile(dir.join("a.bin")), content);
+  const { stderr } = await runBundle(["agent", "list", "--request-timeout", "400ms"], options);
+  assert.match(stderr, /timed out after 0.4s/);
+});

@@ -59,9 +59,18 @@ export async function download(
       total: Number(length) || undefined,
     });
     if (createParents) await Deno.mkdir(dirname(target), { recursive: true, mode: 0o700 });
-    await writeFileAtomically(target, chunks);
+    await writeFileAtomically(target, freedAfterUse(chunks));
   } finally {
     reply.close();
+  }
+}
+
+// The garbage collector would let some 60 MB of written chunks pile up first. A reply is a byte
+// stream, so no two of its chunks share a buffer.
+async function* freedAfterUse(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) {
+    yield chunk;
+    (chunk.buffer as ArrayBuffer).transfer(0);
   }
 }
 

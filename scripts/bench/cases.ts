@@ -58,12 +58,15 @@ async function scaling(count: number, contender: (count: number) => Contender): 
   ];
 }
 
-async function transfer(ours: Contender, curl: Contender): Promise<Result[]> {
-  const measured = await race({ ours, curl }, { rounds: 5 });
-  return [
-    against(measured.ours, ["curl", measured.curl], { atMost: 1.5 }),
-    memory("ork", measured.ours),
-  ];
+/** A script that only prints `expression`: the least that any program on this runtime takes. */
+async function bareDeno(
+  directory: string,
+  expression: string,
+  check: Contender["check"],
+): Promise<Contender> {
+  const script = join(directory, "bare.js");
+  await Deno.writeTextFile(script, `console.log(${expression});`);
+  return { argv: [...DENO, script], env: { NO_PROXY: "127.0.0.1" }, check };
 }
 
 const CURL = ["curl", "--silent", "--fail", "--noproxy", "*"];
@@ -71,17 +74,13 @@ const CURL = ["curl", "--silent", "--fail", "--noproxy", "*"];
 export const CASES: Readonly<Record<string, (setting: Setting) => Promise<Result[]>>> = {
   async startup({ origin, directory }): Promise<Result[]> {
     const url = `${origin}/10/0`;
-    const script = join(directory, "bare.js");
-    await Deno.writeTextFile(
-      script,
-      `console.log(JSON.stringify(await (await fetch("${url}/v1/agents")).json(), null, 2));`,
-    );
+    const listing = `JSON.stringify(await (await fetch("${url}/v1/agents")).json(), null, 2)`;
     const listed = ending(/agent-9/);
     const env = { HOME: directory, NO_PROXY: "127.0.0.1", DO_NOT_TRACK: "1" };
     const kubectl = ["kubectl", "--kubeconfig=/dev/null", `--server=${origin}`];
     const measured = await race({
       ours: ork(url, ["agent", "list"], listed),
-      bare: { argv: [...DENO, script], env: { NO_PROXY: env.NO_PROXY }, check: listed },
+      bare: await bareDeno(directory, listing, listed),
       kubectl: { argv: [...kubectl, "get", "--raw", "/10/0/v1/agents"], env, check: listed },
       gh: {
         argv: ["gh", "--version"],
@@ -118,25 +117,38 @@ export const CASES: Readonly<Record<string, (setting: Setting) => Promise<Result
       (count) => ork(`${origin}/${count}/0`, ["runs", "tail", "ses_1"], lines(count - 1)),
     ),
 
-  upload({ origin, directory }): Promise<Result[]> {
+  async upload({ origin, directory }): Promise<Result[]> {
     const path = join(directory, TRANSFER_FILE);
+    const url = `${origin}/0/0/v1/files`;
     const check = ending(new RegExp(`"size_bytes": ?${TRANSFER_BYTES / 1000}\\d{3}\\b`));
-    return transfer(
-      ork(`${origin}/0/0`, ["agent", "files", "create", "-f", path], check),
-      { argv: [...CURL, "-H", "Expect:", "-F", `file=@${path}`, `${origin}/0/0/v1/files`], check },
-    );
+    const request = `{ method: "POST", body: Deno.openSync(${JSON.stringify(path)}).readable }`;
+    const { ours, curl, bare } = await race({
+      ours: ork(`${origin}/0/0`, ["agent", "files", "create", "-f", path], check),
+      curl: { argv: [...CURL, "-H", "Expect:", "-F", `file=@${path}`, url], check },
+      bare: await bareDeno(directory, `await (await fetch("${url}", ${request})).text()`, check),
+    }, { rounds: 5 });
+    return [
+      against(ours, ["curl", curl], { atMost: 1.5 }),
+      against(ours, ["bare Deno", bare], { atMost: 1.5 }),
+      memory("ork", ours),
+    ];
   },
 
-  download({ origin, directory }): Promise<Result[]> {
+  async download({ origin, directory }): Promise<Result[]> {
     const path = join(directory, "download.bin");
     function check(): void {
       assert.equal(Deno.statSync(path).size, TRANSFER_BYTES);
       Deno.removeSync(path);
     }
-    return transfer(
-      ork(`${origin}/0/0`, ["agent", "files", "content", "file_1", "--output-file", path], check),
-      { argv: [...CURL, "-o", path, `${origin}/0/0/content`], check },
-    );
+    const { ours, curl } = await race({
+      ours: ork(
+        `${origin}/0/0`,
+        ["agent", "files", "content", "file_1", "--output-file", path],
+        check,
+      ),
+      curl: { argv: [...CURL, "-o", path, `${origin}/0/0/content`], check },
+    }, { rounds: 5 });
+    return [against(ours, ["curl", curl], { atMost: 1.5 }), memory("ork", ours)];
   },
 
   paging: ({ origin }) =>
