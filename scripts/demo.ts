@@ -1,8 +1,8 @@
 // `deno task demo`: a whole run through the built CLI, against the stand-in engine.
 import { join } from "node:path";
-import { writeAll } from "../lib/files.ts";
 import { shellWord } from "../lib/shell.ts";
 import { BUNDLE, ROOT } from "./paths.ts";
+import { say } from "./say.ts";
 
 const MODEL = ["--model", "claude-sonnet-4-6"];
 const TOOLS = ["--tool-json", '{"type":"agent_toolset"}'];
@@ -12,10 +12,6 @@ const STEPS = [
   ["run", "helper", "What is in the workspace?"],
   ["runs", "list"],
 ];
-
-function say(text: string): Promise<void> {
-  return writeAll(Deno.stdout, new TextEncoder().encode(`${text}\n`));
-}
 
 function start(args: string[], options: Deno.CommandOptions): Deno.ChildProcess {
   return new Deno.Command(Deno.execPath(), {

@@ -77,7 +77,7 @@ export function wholeListCommand(
 }
 
 /** The flags of a paged list, and what they do. */
-export class PagedList {
+class PagedList {
   readonly #collection: Collection;
   readonly #filters: readonly Filter[];
 

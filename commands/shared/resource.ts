@@ -63,7 +63,7 @@ export function referenceArgument(collection: Collection): Argument<"<reference>
   return completedWith(new Argument(usage, referenceHelp(collection)), collection);
 }
 
-export function referenceHelp({ noun, naming, keyedBy = "Id" }: Collection): string {
+function referenceHelp({ noun, naming, keyedBy = "Id" }: Collection): string {
   return `${naming ? "Name or id" : keyedBy} of the ${noun}`;
 }
 

@@ -14,7 +14,7 @@ export interface RetryOptions {
 }
 
 /** Whether asking again soon could work. After a timeout the first try may still be running. */
-export function isTransient(error: unknown): error is HttpError | NetworkError {
+function isTransient(error: unknown): error is HttpError | NetworkError {
   if (error instanceof HttpError) return RETRIED_STATUSES.includes(error.status);
   return error instanceof NetworkError && error.fault === "connection";
 }

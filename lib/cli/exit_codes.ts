@@ -1,6 +1,6 @@
 import { ClosedPipeError, type FailureKind, OrkError } from "../errors.ts";
 
-export const EXIT_CODES: Readonly<Record<FailureKind, number>> = {
+const EXIT_CODES: Readonly<Record<FailureKind, number>> = {
   failure: 1,
   usage: 2,
   auth: 3,

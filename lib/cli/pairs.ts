@@ -9,7 +9,7 @@ const TEXT_KEYS = ["id", "name", "type", "url"];
 const STARTS_PAIR = /^[^=&?/#]*=/;
 
 /** The text's value if it is JSON, and otherwise the text. */
-export function parseScalar(flag: string, text: string): Json {
+function parseScalar(flag: string, text: string): Json {
   const value = jsonIn(flag, text);
   return value === undefined ? text : value;
 }

@@ -2,9 +2,9 @@
 import { OrkError, quote, UsageError } from "../errors.ts";
 import { asObject, isObject, type Json, type JsonObject } from "../json.ts";
 
-export const CONFIG_VERSION = 1;
+const CONFIG_VERSION = 1;
 
-export const CREDENTIAL_FIELDS = [
+const CREDENTIAL_FIELDS = [
   "api_key",
   "access_token",
   "api_key_file",

@@ -131,7 +131,7 @@ export async function readRun(
   };
 }
 
-export function summaryOf({ id, session, state, status }: Run): RunSummary {
+function summaryOf({ id, session, state, status }: Run): RunSummary {
   const running = status === "running";
   const finishedAt = (state.open === 0 ? state.closedAt : undefined) ??
     asString(at(session, "archived_at")) ?? asString(at(session, "timing.last_active_at"));

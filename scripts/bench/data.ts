@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { writeFileAtomically } from "../../lib/files.ts";
 import type { JsonObject } from "../../lib/json.ts";
 
-export const EVENT_COUNTS = [100_000, 500_000, 1_000_000] as const;
+const EVENT_COUNTS = [100_000, 500_000, 1_000_000] as const;
 export const TRANSFER_BYTES = 500_000_000;
 export const TRANSFER_FILE = "transfer.bin";
 

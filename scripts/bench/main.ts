@@ -1,13 +1,9 @@
 // `deno task bench [case...]`. See docs/performance.md.
 import { cpus } from "node:os";
-import { writeAll } from "../../lib/files.ts";
 import { CASES } from "./cases.ts";
 import { writeData } from "./data.ts";
 import { startServer } from "./server.ts";
-
-function say(text: string): Promise<void> {
-  return writeAll(Deno.stdout, new TextEncoder().encode(`${text}\n`));
-}
+import { say } from "../say.ts";
 
 /** Resolves to whether every target was met. */
 async function bench(names: readonly string[], directory: string): Promise<boolean> {

@@ -12,7 +12,7 @@ export interface FormulaSource {
   checksums: Checksums;
 }
 
-export function homebrewFormula(tag: Tag, { repository, checksums }: FormulaSource): string {
+function homebrewFormula(tag: Tag, { repository, checksums }: FormulaSource): string {
   const homepage = `https://github.com/${parseRepository(repository)}`;
   function download(platform: string): string {
     const name = archiveName(tag, findPlatform(platform));

@@ -2,7 +2,7 @@ import process from "node:process";
 import { parseArgs } from "node:util";
 import { exitCodeOf } from "../../lib/cli/exit_codes.ts";
 import { OrkError, reasonOf, UsageError } from "../../lib/errors.ts";
-import { writeAll } from "../../lib/files.ts";
+import { say } from "../say.ts";
 
 export interface Script<Required extends string, Optional extends string> {
   usage: string;
@@ -22,19 +22,12 @@ export async function runScript<Required extends string = never, Optional extend
     const lines = Deno.args.includes("--help")
       ? [`Usage: ${script.usage}`]
       : await script.run(parse(script) as Parameters<typeof script.run>[0]);
-    await print(lines);
+    await say(...lines);
   } catch (error) {
     if (!(error instanceof OrkError)) throw error;
     process.stderr.write([`Error: ${error.message}`, ...error.hints, ""].join("\n"));
     Deno.exitCode = exitCodeOf(error);
   }
-}
-
-async function print(lines: readonly string[]): Promise<void> {
-  const bytes = new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
-  await writeAll(Deno.stdout, bytes).catch((error) => {
-    throw new OrkError(`cannot write the output: ${reasonOf(error)}`);
-  });
 }
 
 function parse({ usage, positionals: names = [], flags = [] }: Script<string, string>): object {

@@ -30,7 +30,7 @@ export function reference(noun: string): z.ZodType {
   return filledText().describe(`The name or id of ${noun}.`);
 }
 
-export const MAX_METADATA_PAIRS = 16;
+const MAX_METADATA_PAIRS = 16;
 
 export const METADATA = optional(
   z.record(z.string().min(1).max(64), z.string().max(512))

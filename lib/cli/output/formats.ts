@@ -1,7 +1,7 @@
 import { booleanOption, enumOption, textOption } from "../options.ts";
 import type { AnyOption } from "../parser.ts";
 
-export const FORMATS = ["text", "json", "yaml", "table", "id", "ndjson"] as const;
+const FORMATS = ["text", "json", "yaml", "table", "id", "ndjson"] as const;
 export type Format = typeof FORMATS[number];
 
 export interface OutputFlags {

@@ -1,23 +1,19 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import {
   compiledComponents,
   licenseFiles,
   reachablePackages,
 } from "../../../scripts/release/licenses.ts";
-import { BUNDLE } from "../../../scripts/paths.ts";
+import { runDeno } from "../../../scripts/release/deno.ts";
 import { tempDir } from "../../support/files.ts";
 
 Deno.test("every package in the bundle has its licence, and no library of the tests has", async () => {
-  const bundled = new Set<string>();
-  for await (const { name, isFile } of Deno.readDir(BUNDLE)) {
-    const code = isFile ? await Deno.readTextFile(join(BUNDLE, name)) : "";
-    // The bundler heads each module with its path in Deno's cache.
-    const heading = /^\/\/ .*?\/npm\/[^/]+\/((?:@[^/]+\/)?[^/]+)\/(\d[^/_]*)/gm;
-    for (const [, name, version] of code.matchAll(heading)) {
-      bundled.add(`${name.replace("/", "+")}@${version}`);
-    }
-  }
+  // The bundler heads each module with its path in Deno's cache. The build drops some of those.
+  const headings = (await runDeno(["bundle", "--quiet", "main.ts"]))
+    .matchAll(/^\/\/ .*?\/npm\/[^/]+\/((?:@[^/]+\/)?[^/]+)\/(\d[^/_]*)/gm);
+  const bundled = new Set(
+    headings.map(([, name, version]) => `${name.replace("/", "+")}@${version}`),
+  );
   assert.ok([...bundled].some((id) => id.startsWith("commander@")));
 
   const files = await licenseFiles(await compiledComponents());
