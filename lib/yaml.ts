@@ -54,7 +54,11 @@ export function parseYaml(text: string, { source, legacy = false }: YamlOptions)
   const documents: YamlDocument[] = [];
   for (const document of composer.compose(shallowTokens(text, lines, fail))) {
     const problem = document.errors[0] ?? document.warnings[0];
-    if (problem) fail(problem.pos[0], problem.message);
+    if (problem) {
+      const line = text.slice(lines.lineStarts[lineAt(problem.pos[0]) - 1]).split("\n", 1)[0] ?? "";
+      const cause = PASTING_FAULTS.find(([pattern]) => pattern.test(line))?.[1];
+      fail(problem.pos[0], cause ?? problem.message);
+    }
     checkNodes(document, { legacy, fail });
     let value: Json;
     try {
@@ -70,6 +74,13 @@ export function parseYaml(text: string, { source, legacy = false }: YamlOptions)
   }
   return documents;
 }
+
+/** What copied text brings along, for which the parser's own message is of no help. */
+const PASTING_FAULTS: readonly [line: RegExp, cause: string][] = [
+  [/^\s*```/, "this is a Markdown fence; remove it, and the one at the end"],
+  [/^\s*\/[/*]/, "a comment must start with #"],
+  [/^[ -]*\u00a0|^[^:]*:\u00a0/, "this line has a no-break space where a plain one is needed"],
+];
 
 type Fail = (offset: number, problem: string) => never;
 

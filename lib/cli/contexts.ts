@@ -63,7 +63,8 @@ export function masked({ field, value }: SavedCredential): string {
   // Its arguments may be secret, and so may a variable that is set in front of it.
   if (field === "token_command") return `${/^[\w./-]+(?=\s|$)/.exec(value)?.[0] ?? "****"} ...`;
   if (value.length < SHORTEST_RECOGNISABLE) return "****";
-  return `${/^[a-z]{1,5}[_-]/i.exec(value)?.[0] ?? ""}****${value.slice(-4)}`;
+  const prefix = /^[a-z]{1,5}[_-](?=.{12})/i.exec(value)?.[0] ?? "";
+  return `${prefix}****${value.slice(-4)}`;
 }
 
 export function describeCredential(credential: SavedCredential): string {

@@ -49,7 +49,7 @@ export class Input {
     }
   }
 
-  /** UTF-8 text without its byte order mark. CRLF becomes LF unless `exact` is set. */
+  /** UTF-8 text without its byte order mark. Line ends become LF unless `exact` is set. */
   async text(path: string, { exact = false } = {}): Promise<string> {
     const name = sourceName(path);
     const tooLarge = (): Error =>
@@ -71,7 +71,7 @@ export class Input {
         hints: ["Save it as UTF-8."],
       });
     }
-    return exact ? text : text.replaceAll("\r\n", "\n");
+    return exact ? text : text.replace(/\r\n?/g, "\n");
   }
 
   /** Every document of a YAML or JSON file, with its line numbers. */

@@ -4,6 +4,10 @@ import { InterruptedError, UsageError } from "../errors.ts";
 import { safeLine } from "../text.ts";
 import type { Choice, Prompter, Question } from "./context.ts";
 import { editLines } from "./line_editor.ts";
+import { fit } from "./output/width.ts";
+
+/** The cells that the picker draws beside a label, and one to spare. */
+const PICKER_MARGIN = 6;
 
 interface PromptOptions {
   message: string;
@@ -29,16 +33,18 @@ export function terminalPrompter(interrupted: AbortSignal): Prompter {
       { choices, ...question }: Question & { choices: readonly Choice<T>[] },
     ): Promise<T> {
       if (choices.length === 0) throw new UsageError("there is nothing to choose from");
-      const options = choices.map(({ label, detail }, value) => ({
-        value,
-        label: safeLine(detail ? `${label}  ${detail}` : label),
-      }));
+      const texts = choices.map(({ label, detail }) =>
+        safeLine(detail ? `${label}  ${detail}` : label)
+      );
+      const room = (stderr.columns || Infinity) - PICKER_MARGIN;
+      const options = texts.map((text, value) => ({ value, label: fit(text, room, "...") }));
       const index = await ask<number>(question, (common) =>
         autocomplete({
           ...common,
           options,
           maxItems: 10,
-          filter: (search, { label = "" }) => label.toLowerCase().includes(search.toLowerCase()),
+          filter: (search, { value }) =>
+            (texts[value] ?? "").toLowerCase().includes(search.toLowerCase()),
           validate: (picked) => picked === undefined ? "Nothing matches." : undefined,
         }));
       return (choices[index] as Choice<T>).value;

@@ -17,6 +17,12 @@ Deno.test("a start saves the context as the current one, and a reset removes it"
   assert.deepEqual(await readConfig(m), { version: 1, contexts: {} });
 });
 
+Deno.test("after a start, other commands reach the stack with no exports", async () => {
+  await using m = await startedMachine();
+  const { code, json } = await m.ork(["agent", "list"]);
+  assert.deepEqual([code, json().data], [0, []]);
+});
+
 Deno.test("another current context stays current", async () => {
   await using m = await preparedMachine();
   const work = { registry_url: "https://orca.example.com", api_key: "key" };

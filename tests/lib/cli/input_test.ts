@@ -28,6 +28,14 @@ for (
   });
 }
 
+Deno.test("a text file has the same lines whatever ends them", async () => {
+  await using server = serve(() => Response.json({}));
+  for (const stdin of ["a\nb", "a\r\nb", "a\rb"]) {
+    await ork(["agent", "update", "agt_1", "--system-file", "-"], { server, stdin });
+    assert.equal(server.requests.pop()?.json().system, "a\nb");
+  }
+});
+
 Deno.test("big integers in a file reach the server exactly", async () => {
   await using server = serve(() => Response.json({}));
   for (
@@ -57,6 +65,9 @@ for (
     ["a list", "- a\n", /v.yaml must hold an object/],
     ["two documents", "a: 1\n---\nb: 2\n", /v.yaml:3: expected one document/],
     ["a tab for indentation", "a:\n\tb: 1\n", /v.yaml:2: Tabs are not allowed/],
+    ["a Markdown fence", "```yaml\na: 1\n```\n", /v.yaml:1: this is a Markdown fence/],
+    ["a comment of JavaScript's", '// vault\n{"a": 1}', /v.yaml:1: a comment must start with #/],
+    ["a no-break space", "a: 1\nb:\u00a02\nc: 3\n", /v.yaml:2: .*no-break space/],
     ["a repeated key", "a: 1\nb: 2\na: 3\n", /v.yaml:3: the key "a" appears twice/],
     ["broken JSON", '{\n  "a": 1\n  "b": 2\n}', /v.yaml:[23]: /],
     ["an unquoted template", "a: 1\nb: {{name}}\n", /v.yaml:2: a key must be text/],

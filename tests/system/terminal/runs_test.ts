@@ -22,6 +22,18 @@ Deno.test("the picker filters, and Esc leaves with 130", async () => {
   await terminal.waitFor(/exit 130 restored/);
 });
 
+Deno.test("a narrow picker has a line for each run, and searches what it had to cut", async () => {
+  await using terminal = await connectedTerminal({}, { columns: 40 });
+  const wanted = await terminal.engine.detached("helper 漢字🙂apples");
+  await terminal.engine.detached("helper pears");
+  await terminal.launch("ork runs get -o table");
+  await terminal.waitFor(/ses_.*\.\.\. *\n.*ses_.*\.\.\. *\n/);
+  await terminal.type("apples");
+  await terminal.waitFor(/1 match/);
+  await terminal.press("Enter");
+  await terminal.waitFor(new RegExp(`^${wanted}[^]*exit 0`, "m"));
+});
+
 Deno.test("a live tail shows text before its message is complete, and Ctrl-C detaches", async () => {
   const never = new Promise(() => {});
   await using terminal = await connectedTerminal({
