@@ -1,5 +1,6 @@
 import { autocomplete, confirm, isCancel, password, text } from "@clack/prompts";
 import { stderr } from "node:process";
+import type { Key } from "node:readline";
 import { InterruptedError, UsageError } from "../errors.ts";
 import { safeLine } from "../text.ts";
 import type { Choice, Prompter, Question } from "./context.ts";
@@ -38,10 +39,15 @@ export function terminalPrompter(interrupted: AbortSignal): Prompter {
       );
       const room = (stderr.columns || Infinity) - PICKER_MARGIN;
       const options = texts.map((text, value) => ({ value, label: fit(text, room, "...") }));
+      let guarded = false;
       const index = await ask<number>(question, (common) =>
         autocomplete({
           ...common,
-          options,
+          options(): typeof options {
+            if (!guarded) stopAtEnds(this);
+            guarded = true;
+            return options;
+          },
           maxItems: 10,
           filter: (search, { value }) =>
             (texts[value] ?? "").toLowerCase().includes(search.toLowerCase()),
@@ -56,4 +62,21 @@ export function terminalPrompter(interrupted: AbortSignal): Prompter {
     compose: ({ history, ...question }) =>
       ask<string>(question, ({ message, signal }) => editLines(message, { history, signal })),
   };
+}
+
+interface ListPrompt {
+  cursor: number;
+  filteredOptions: readonly unknown[];
+  on(event: "key", listener: (char: string | undefined, key: Key) => void): void;
+  emit(event: "key", char: string | undefined, key: Key): void;
+}
+
+/** The library wraps from one end of a list to the other. A step back beforehand undoes that. */
+function stopAtEnds(list: ListPrompt): void {
+  list.on("key", (_char, { name }) => {
+    const last = list.filteredOptions.length - 1;
+    if (last < 1) return;
+    if (name === "up" && list.cursor === 0) list.emit("key", undefined, { name: "down" });
+    else if (name === "down" && list.cursor === last) list.emit("key", undefined, { name: "up" });
+  });
 }

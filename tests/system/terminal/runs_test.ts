@@ -22,6 +22,20 @@ Deno.test("the picker filters, and Esc leaves with 130", async () => {
   await terminal.waitFor(/exit 130 restored/);
 });
 
+Deno.test("the picker's cursor stops at both ends", async () => {
+  await using terminal = await connectedTerminal();
+  for (const prompt of ["oldest", "middle", "newest"]) {
+    await terminal.engine.detached(`helper ${prompt}`);
+  }
+  const moves = { newest: "Up", oldest: "Down Down Down Down", middle: "Up Up Up Down" };
+  for (const [title, keys] of Object.entries(moves)) {
+    await terminal.launch("ork runs get");
+    await terminal.waitFor(/Search/);
+    await terminal.press(...keys.split(" "), "Enter");
+    await terminal.waitFor(new RegExp(`Title: +${title}[^]*exit 0`));
+  }
+});
+
 Deno.test("a narrow picker has a line for each run, and searches what it had to cut", async () => {
   await using terminal = await connectedTerminal({}, { columns: 40 });
   const wanted = await terminal.engine.detached("helper 漢字🙂apples");
