@@ -56,3 +56,19 @@ export function reasonOf(error: unknown): string {
 export function quote(value: string): string {
   return JSON.stringify(value.length > 200 ? `${value.slice(0, 197)}...` : value);
 }
+
+/** For `catch`: turns a fault of the file system into `cannot create "/path": reason`. */
+export function cannot(verb: string, path: string): (cause: unknown) => never {
+  return (cause) => {
+    throw new OrkError(`cannot ${verb} ${quote(path)}: ${reasonOf(cause)}`, { cause });
+  };
+}
+
+/** A file or directory that the user pointed at cannot be read. */
+export function unreadable(path: string, cause: unknown): UsageError {
+  return new UsageError(`cannot read ${quote(path)}: ${reasonOf(cause)}`, { cause });
+}
+
+export function invalidValue(flag: string, value: string, expected: string): UsageError {
+  return new UsageError(`invalid value ${quote(value)} for ${flag}: expected ${expected}`);
+}

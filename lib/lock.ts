@@ -1,5 +1,5 @@
 import { abortable, type Clock } from "./clock.ts";
-import { OrkError, quote, reasonOf } from "./errors.ts";
+import { cannot } from "./errors.ts";
 
 export interface LockOptions {
   clock: Clock;
@@ -20,9 +20,7 @@ export async function withLock<T>(
   { clock, signal, onWait = () => {} }: LockOptions,
   work: () => Promise<T>,
 ): Promise<T> {
-  const failed = (cause: unknown): never => {
-    throw new OrkError(`cannot lock ${quote(path)}: ${reasonOf(cause)}`, { cause });
-  };
+  const failed = cannot("lock", path);
   const file = await Deno.open(path, { create: true, write: true, mode: 0o600 }).catch(failed);
   const cancelNotice = clock.after(MOMENT_MS, onWait);
   try {

@@ -1,6 +1,6 @@
 // The short forms of an agent's skills and of the agents that it coordinates.
 import { parsePairs } from "../../lib/cli/pairs.ts";
-import { quote, UsageError } from "../../lib/errors.ts";
+import { invalidValue } from "../../lib/errors.ts";
 import { asText, type JsonObject } from "../../lib/json.ts";
 
 /** `[anthropic:|custom:]<id>[@<version>]` */
@@ -8,9 +8,7 @@ export function parseSkill(text: string): JsonObject {
   const [, type, reference = ""] = /^(?:(anthropic|custom):)?(.*)$/s.exec(text.trim()) ?? [];
   const { id, version } = splitVersion(reference);
   if (!id || version === "") {
-    throw new UsageError(
-      `invalid value ${quote(text)} for --skill: expected [anthropic:|custom:]ID[@VERSION]`,
-    );
+    throw invalidValue("--skill", text, "[anthropic:|custom:]ID[@VERSION]");
   }
   return {
     type: type ?? (id.startsWith("skill_") ? "custom" : "anthropic"),
@@ -25,12 +23,12 @@ export function parseRosterEntry(text: string): JsonObject {
   const entry: JsonObject = text.includes("=")
     ? parsePairs(flag, text)
     : { type: "agent", ...splitVersion(text) };
-  const invalid = (expected: string): UsageError =>
-    new UsageError(`invalid value ${quote(text)} for ${flag}: expected ${expected}`);
-  if (entry.id === "") throw invalid("AGENT[@VERSION] or type=self");
+  if (entry.id === "") throw invalidValue(flag, text, "AGENT[@VERSION] or type=self");
   if (typeof entry.version !== "string" && typeof entry.version !== "number") return entry;
   const digits = asText(entry.version).trim();
-  if (!/^[+-]?\d{1,15}$/.test(digits)) throw invalid("a whole number as the version");
+  if (!/^[+-]?\d{1,15}$/.test(digits)) {
+    throw invalidValue(flag, text, "a whole number as the version");
+  }
   return { ...entry, version: Number(digits) };
 }
 

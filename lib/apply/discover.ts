@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import type { Input } from "../cli/input.ts";
-import { quote, reasonOf, UsageError } from "../errors.ts";
+import { entriesOf, isDirectory } from "../directories.ts";
+import { unreadable } from "../errors.ts";
 
 const MANIFEST_FILE = /\.(ya?ml|json)$/i;
 
@@ -14,15 +15,16 @@ export async function findManifestFiles(input: Input, paths: readonly string[]):
 
   async function visit(path: string, { named }: { named: boolean }): Promise<void> {
     const absolute = resolve(input.cwd, path);
-    // What cannot be examined is passed on as a file, and reading it then says what is wrong.
-    const isDirectory = await Deno.stat(absolute).then((info) => info.isDirectory, () => false);
-    if (!isDirectory && !named && !MANIFEST_FILE.test(path)) return;
+    const isFile = !await isDirectory(absolute);
+    if (isFile && !named && !MANIFEST_FILE.test(path)) return;
     const real = await Deno.realPath(absolute).catch(() => absolute);
     if (visited.has(real)) return;
     visited.add(real);
-    if (!isDirectory) return void files.push(path);
+    if (isFile) return void files.push(path);
 
-    const names = await entriesOf(absolute, path);
+    const names = await entriesOf(absolute).catch((cause: unknown) => {
+      throw unreadable(path, cause);
+    });
     if (names.includes("SKILL.md")) return;
     for (const name of names) {
       if (name.startsWith(".") || name === "node_modules") continue;
@@ -35,12 +37,4 @@ export async function findManifestFiles(input: Input, paths: readonly string[]):
     else await visit(path, { named: true });
   }
   return files;
-}
-
-async function entriesOf(directory: string, shown: string): Promise<string[]> {
-  try {
-    return (await Array.fromAsync(Deno.readDir(directory), ({ name }) => name)).sort();
-  } catch (cause) {
-    throw new UsageError(`cannot read ${quote(shown)}: ${reasonOf(cause)}`, { cause });
-  }
 }

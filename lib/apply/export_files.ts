@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import type { ApiClient } from "../api/client.ts";
-import { OrkError, quote, reasonOf } from "../errors.ts";
+import { cannot, quote } from "../errors.ts";
 import { writeFileAtomically } from "../files.ts";
 import { asText, type JsonObject } from "../json.ts";
 import { listSkillFiles } from "../skills/directory.ts";
@@ -126,7 +126,5 @@ async function writeFile(
 }
 
 async function makeDirectory(path: string): Promise<void> {
-  await Deno.mkdir(path, { recursive: true }).catch((cause: unknown) => {
-    throw new OrkError(`cannot make the directory ${quote(path)}: ${reasonOf(cause)}`, { cause });
-  });
+  await Deno.mkdir(path, { recursive: true }).catch(cannot("make the directory", path));
 }

@@ -1,7 +1,6 @@
-// Every file and all of stdin is read through here.
 import type { Upload } from "../api/multipart.ts";
 import { abortable } from "../clock.ts";
-import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
+import { reasonOf, unreadable, UsageError } from "../errors.ts";
 import { isObject, type Json, type JsonObject, NestingError, parseJson } from "../json.ts";
 import { describeLimit, MAX_INPUT_BYTES, MIB, readLimited } from "../limits.ts";
 import type { YamlDocument } from "../yaml.ts";
@@ -72,6 +71,16 @@ export class Input {
       });
     }
     return exact ? text : text.replace(/\r\n?/g, "\n");
+  }
+
+  /** `text`, or `undefined` when there is no such file. */
+  async textIfPresent(path: string): Promise<string | undefined> {
+    try {
+      return await this.text(path);
+    } catch (error) {
+      if (error instanceof UsageError && error.cause instanceof Deno.errors.NotFound) return;
+      throw error;
+    }
   }
 
   /** Every document of a YAML or JSON file, with its line numbers. */
@@ -160,8 +169,4 @@ async function* readChunks(absolute: string, shown: string): AsyncGenerator<Uint
   } finally {
     file?.close();
   }
-}
-
-function unreadable(path: string, cause: unknown): OrkError {
-  return new UsageError(`cannot read ${quote(path)}: ${reasonOf(cause)}`, { cause });
 }

@@ -1,10 +1,6 @@
 // The syntaxes of flag values. Each error is a `UsageError` that names the flag.
-import { quote, UsageError } from "../errors.ts";
+import { invalidValue, UsageError } from "../errors.ts";
 import { listWords } from "../text.ts";
-
-function invalid(flag: string, value: string, expected: string): UsageError {
-  return new UsageError(`invalid value ${quote(value)} for ${flag}: expected ${expected}`);
-}
 
 /** The text trimmed, or `undefined` when nothing is left. */
 export function nonBlank(text: string | undefined): string | undefined {
@@ -39,16 +35,18 @@ export function exactlyOneOf(flags: Readonly<Record<string, unknown>>): void {
 export function parseBoolean(flag: string, text: string): boolean {
   if (["1", "t", "T", "true", "TRUE", "True"].includes(text)) return true;
   if (["0", "f", "F", "false", "FALSE", "False"].includes(text)) return false;
-  throw invalid(flag, text, "true or false");
+  throw invalidValue(flag, text, "true or false");
 }
 
 /** A signed 64-bit integer, in decimal or with Go's prefixes `0x`, `0o`, `0b` and `0`. */
 export function parseInt64(flag: string, text: string): bigint {
   const [, sign, digits] = /^([+-]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|0|[1-9]\d*)$/i
     .exec(text.replace(/(?<=\w)_(?=[\da-f])/gi, "")) ?? [];
-  if (digits === undefined) throw invalid(flag, text, "a whole number");
+  if (digits === undefined) throw invalidValue(flag, text, "a whole number");
   const value = BigInt(digits.replace(/^0(?=\d)/, "0o")) * (sign === "-" ? -1n : 1n);
-  if (value !== BigInt.asIntN(64, value)) throw invalid(flag, text, "a number that fits 64 bits");
+  if (value !== BigInt.asIntN(64, value)) {
+    throw invalidValue(flag, text, "a number that fits 64 bits");
+  }
   return value;
 }
 
@@ -60,14 +58,14 @@ export interface Range {
 export function parseInteger(flag: string, text: string, range: Range = {}): number {
   const { min = Number.MIN_SAFE_INTEGER, max = Number.MAX_SAFE_INTEGER } = range;
   const value = Number(parseInt64(flag, text));
-  if (value < min) throw invalid(flag, text, `at least ${min}`);
-  if (value > max) throw invalid(flag, text, `at most ${max}`);
+  if (value < min) throw invalidValue(flag, text, `at least ${min}`);
+  if (value > max) throw invalidValue(flag, text, `at most ${max}`);
   return value;
 }
 
 export function parseDecimal(flag: string, text: string): number {
   const value = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN;
-  if (!Number.isFinite(value)) throw invalid(flag, text, "a number such as 0.5");
+  if (!Number.isFinite(value)) throw invalidValue(flag, text, "a number such as 0.5");
   return value;
 }
 
@@ -78,7 +76,7 @@ export function parseChoice<const T extends string>(
 ): T {
   const fold = (word: string): string => anyCase ? word.toLowerCase() : word;
   const choice = choices.find((candidate) => fold(candidate) === fold(text.trim()));
-  if (choice === undefined) throw invalid(flag, text, listWords(choices, "or"));
+  if (choice === undefined) throw invalidValue(flag, text, listWords(choices, "or"));
   return choice;
 }
 
@@ -104,7 +102,7 @@ export function parseDuration(flag: string, text: string): number {
     length += term.length;
   }
   if (length < duration.length || !Number.isFinite(total)) {
-    throw invalid(flag, text, "a positive duration with a unit, such as 90s, 5m or 1h30m");
+    throw invalidValue(flag, text, "a positive duration with a unit, such as 90s, 5m or 1h30m");
   }
   return total;
 }
@@ -115,6 +113,6 @@ const DURATION_TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|[u\u00b5\u03bc]s|ms|s|m|h)/gy;
 export function parseKeyValue(flag: string, text: string): [key: string, value: string] {
   const split = text.indexOf("=");
   const key = text.slice(0, Math.max(split, 0)).trim();
-  if (!key) throw invalid(flag, text, "key=value");
+  if (!key) throw invalidValue(flag, text, "key=value");
   return [key, text.slice(split + 1).trim()];
 }

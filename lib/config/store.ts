@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Context } from "../cli/context.ts";
 import { Input } from "../cli/input.ts";
-import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
+import { cannot, OrkError, reasonOf, UsageError } from "../errors.ts";
 import { statIfPresent, writeFileAtomically } from "../files.ts";
 import { type Json, parseJson } from "../json.ts";
 import { withLock } from "../lock.ts";
@@ -12,15 +12,10 @@ import { configPath } from "./location.ts";
 export async function readConfig(context: Context): Promise<Config> {
   const path = configPath(context);
   if (!path) return new Config();
-  let text: string;
-  try {
-    text = await new Input(context).text(path);
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    if (error.cause instanceof Deno.errors.NotFound) return new Config();
-    throw brokenConfig(error.message, error);
-  }
-  return text.trim() === "" ? new Config() : new Config(parseConfig(text, path), path);
+  const text = await new Input(context).textIfPresent(path).catch((error: unknown) => {
+    throw error instanceof UsageError ? brokenConfig(error.message, error) : error;
+  });
+  return text?.trim() ? new Config(parseConfig(text, path), path) : new Config();
 }
 
 // The parser's own message quotes the text around the fault, which may be a secret.
@@ -42,9 +37,8 @@ export async function updateConfig<T>(context: Context, change: (config: Config)
       hints: ["Set ORCA_CONFIG_DIR."],
     });
   }
-  await Deno.mkdir(dirname(path), { recursive: true, mode: 0o700 }).catch((cause: unknown) => {
-    throw new OrkError(`cannot create ${quote(dirname(path))}: ${reasonOf(cause)}`, { cause });
-  });
+  await Deno.mkdir(dirname(path), { recursive: true, mode: 0o700 })
+    .catch(cannot("create", dirname(path)));
   const { clock, interrupts: { signal }, stderr } = context;
   const onWait = (): void => void stderr.write("Waiting for another ork to save its settings...\n");
   return await withLock(`${path}.lock`, { clock, signal, onWait }, async () => {

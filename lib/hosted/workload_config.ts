@@ -1,5 +1,5 @@
 // A workload's config is its file, overlaid by the flags that were given.
-import { quote, UsageError } from "../errors.ts";
+import { invalidValue, quote, UsageError } from "../errors.ts";
 import { asObject, asString, asText, type Json, type JsonObject, unlessEmpty } from "../json.ts";
 import { listWords } from "../text.ts";
 import { checkedName } from "./names.ts";
@@ -111,11 +111,7 @@ function setField(config: JsonObject, field: string, value: Json | undefined): v
 
 function splitFullName(fullName: string): JsonObject {
   const parts = fullName.split("/").map((part) => part || undefined);
-  if (parts.length !== 3) {
-    throw new UsageError(
-      `invalid value ${quote(fullName)} for --fqfn: expected TENANT/NAMESPACE/NAME`,
-    );
-  }
+  if (parts.length !== 3) throw invalidValue("--fqfn", fullName, "TENANT/NAMESPACE/NAME");
   return { tenant: parts[0], namespace: parts[1], name: parts[2] };
 }
 

@@ -3,7 +3,8 @@
 import { join } from "node:path";
 import type { Context } from "../cli/context.ts";
 import { Input } from "../cli/input.ts";
-import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
+import { entriesOf } from "../directories.ts";
+import { cannot, OrkError, quote, UsageError } from "../errors.ts";
 import { statIfPresent, writeFileAtomically } from "../files.ts";
 
 /** Raise it, here and in compose.yaml, only when an older release would harm the directory. */
@@ -54,12 +55,7 @@ export class DataDirectory {
 
   /** A file's text without the space around it, or `undefined` when there is no such file. */
   async read(name: StackFile): Promise<string | undefined> {
-    try {
-      return (await this.#input.text(this.pathOf(name))).trim();
-    } catch (error) {
-      if (error instanceof UsageError && error.cause instanceof Deno.errors.NotFound) return;
-      throw error;
-    }
+    return (await this.#input.textIfPresent(this.pathOf(name)))?.trim();
   }
 
   /** Leaves the file with exactly this content, and with its proper mode whatever the umask. */
@@ -126,22 +122,10 @@ async function makeDirectory(path: string): Promise<void> {
   await Deno.mkdir(path, { recursive: true, mode: 0o700 }).catch(cannot("create", path));
 }
 
-async function entriesOf(directory: string): Promise<string[]> {
-  const names: string[] = [];
-  for await (const { name } of Deno.readDir(directory)) names.push(name);
-  return names;
-}
-
 async function setMode(path: string, mode: number): Promise<void> {
   if (Deno.build.os !== "windows") await Deno.chmod(path, mode).catch(cannot("protect", path));
 }
 
 async function removeFile(path: string): Promise<void> {
   if (await statIfPresent(path)) await Deno.remove(path).catch(cannot("remove", path));
-}
-
-function cannot(verb: string, path: string): (cause: unknown) => never {
-  return (cause) => {
-    throw new OrkError(`cannot ${verb} ${quote(path)}: ${reasonOf(cause)}`, { cause });
-  };
 }

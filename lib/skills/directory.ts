@@ -1,5 +1,6 @@
 // Which files of a directory make up a skill.
 import { isAbsolute, join, relative, sep } from "node:path";
+import { entriesOf } from "../directories.ts";
 import { OrkError, quote, reasonOf, UsageError } from "../errors.ts";
 import { describeLimit, MIB } from "../limits.ts";
 
@@ -46,8 +47,7 @@ export async function listSkillFiles(directory: string): Promise<SkillListing> {
     if (/["\\\r\n]/.test(name)) throw refuse(`the name ${quote(name)} cannot be sent`);
     const info = await Deno.stat(path);
     if (info.isDirectory) {
-      const entries = (await Array.fromAsync(Deno.readDir(path))).map((entry) => entry.name);
-      for (const entry of entries.filter((entry) => !LITTER.test(entry)).sort()) {
+      for (const entry of (await entriesOf(path)).filter((entry) => !LITTER.test(entry))) {
         const child = name ? `${name}/${entry}` : entry;
         if (entry.startsWith(".")) listing.hidden.push(child);
         else await visit(child, [...folders, path]).catch(explain(child));

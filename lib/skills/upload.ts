@@ -5,7 +5,8 @@ import type { Cli } from "../cli/cli.ts";
 import { withProgress } from "../cli/progress.ts";
 import { filePart } from "../cli/transfer.ts";
 import { contentTypeOf } from "../content_type.ts";
-import { quote, reasonOf, UsageError } from "../errors.ts";
+import { isDirectory } from "../directories.ts";
+import { quote, unreadable, UsageError } from "../errors.ts";
 import { listSkillFiles, MANIFEST, pathWithin } from "./directory.ts";
 
 const FIELD = "files[]";
@@ -58,11 +59,6 @@ export async function skillParts(
   return parts;
 }
 
-async function isDirectory(place: string): Promise<boolean> {
-  // Whatever keeps a path from being read is reported when it is opened.
-  return await Deno.stat(place).then((info) => info.isDirectory, () => false);
-}
-
 async function sourcesAt(cli: Cli, path: string, all: readonly string[]): Promise<Source[]> {
   const place = resolve(cli.input.cwd, path);
   if (!await isDirectory(place)) {
@@ -95,7 +91,7 @@ async function zipPart(
 ): Promise<Part> {
   const entries = await Promise.all(sources.map(async ({ path, filename, executable = false }) => {
     const bytes = await Deno.readFile(resolve(cli.input.cwd, path)).catch((cause: unknown) => {
-      throw new UsageError(`cannot read ${quote(path)}: ${reasonOf(cause)}`, { cause });
+      throw unreadable(path, cause);
     });
     return { name: filename, bytes, executable };
   }));

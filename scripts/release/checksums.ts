@@ -1,6 +1,6 @@
 // checksums.txt, in the format of sha256sum.
 import { createHash } from "node:crypto";
-import { OrkError, quote, reasonOf, UsageError } from "../../lib/errors.ts";
+import { OrkError, quote, unreadable, UsageError } from "../../lib/errors.ts";
 
 export const CHECKSUMS_FILE = "checksums.txt";
 
@@ -17,7 +17,7 @@ export function formatChecksums(checksums: Checksums): string {
 
 export async function readChecksums(path: string): Promise<Checksums> {
   const text = await Deno.readTextFile(path).catch((error) => {
-    throw new UsageError(`cannot read ${quote(path)}: ${reasonOf(error)}`);
+    throw unreadable(path, error);
   });
   const checksums = new Map<string, string>();
   for (const [index, line] of text.split(/\r\n?|\n/).map((line) => line.trim()).entries()) {

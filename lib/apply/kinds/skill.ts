@@ -5,7 +5,7 @@ import type { ApiRequest } from "../../api/client.ts";
 import { SKILL_VERSIONS, SKILLS } from "../../api/collections.ts";
 import type { Part } from "../../api/multipart.ts";
 import type { Input } from "../../cli/input.ts";
-import { quote, reasonOf, UsageError } from "../../errors.ts";
+import { unreadable, UsageError } from "../../errors.ts";
 import { asString, asText, at, type JsonObject } from "../../json.ts";
 import { type ArchiveEntry, zipEntries } from "../../skills/archive.ts";
 import { listSkillFiles, MANIFEST } from "../../skills/directory.ts";
@@ -69,7 +69,7 @@ async function readFolder(directory: string): Promise<ArchiveEntry[]> {
   const entries: ArchiveEntry[] = [];
   for (const { name, path, executable } of (await listSkillFiles(directory)).files) {
     const bytes = await Deno.readFile(path).catch((cause: unknown) => {
-      throw new UsageError(`cannot read ${quote(path)}: ${reasonOf(cause)}`, { cause });
+      throw unreadable(path, cause);
     });
     entries.push({ name, bytes, executable });
   }
