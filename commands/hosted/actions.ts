@@ -1,6 +1,5 @@
 // What hosted commands do with a request: show its reply, or say that it worked.
 import { type ApiRequest, HOSTED_GROUP } from "../../lib/api/client.ts";
-import { MissingGroupError } from "../../lib/api/errors.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { booleanOption, type Flag } from "../../lib/cli/options.ts";
 import type { View } from "../../lib/cli/output/view.ts";
@@ -11,8 +10,7 @@ export const HOSTED_SECTION = "Hosted distribution";
 
 /** The check that precedes every hosted request, for a command that has to know sooner. */
 export async function requireHosted(cli: Cli): Promise<void> {
-  const served = await (await cli.api()).groups();
-  if (!served.includes(HOSTED_GROUP)) throw new MissingGroupError(HOSTED_GROUP, served);
+  await (await cli.api()).requireGroup(HOSTED_GROUP);
 }
 
 export async function fetchJson(cli: Cli, request: ApiRequest): Promise<Json> {

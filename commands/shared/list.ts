@@ -1,5 +1,5 @@
 import type { Collection } from "../../lib/api/collections.ts";
-import { nextCursor, pages } from "../../lib/api/paging.ts";
+import { LARGEST_PAGE, nextCursor, pages } from "../../lib/api/paging.ts";
 import type { Query } from "../../lib/api/url.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { booleanOption, integerOption, textOption } from "../../lib/cli/options.ts";
@@ -125,9 +125,6 @@ class PagedList {
     }
   }
 }
-
-// Every list allows this many rows.
-const LARGEST_PAGE = 100;
 
 function pagingFilters(
   { archivable, pagedById, plural }: Collection,

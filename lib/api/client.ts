@@ -89,6 +89,10 @@ export class ApiClient {
     return this.#groups ??= this.#discoverGroups();
   }
 
+  async requireGroup(group: string): Promise<void> {
+    if (!(await this.groups()).includes(group)) throw new MissingGroupError(group);
+  }
+
   async #discoverGroups(): Promise<string[]> {
     try {
       return groupNames(
@@ -107,10 +111,7 @@ export class ApiClient {
     read: (reply: Reply, label: string) => Promise<T>,
   ): Promise<T> {
     const group = /^\/apis\/([^/?]+)\//.exec(request.path)?.[1];
-    if (group && !request.ungated) {
-      const served = await this.groups();
-      if (!served.includes(group)) throw new MissingGroupError(group, served);
-    }
+    if (group && !request.ungated) await this.requireGroup(group);
 
     const { clock, trace } = this.#options;
     const method = request.method ?? "GET";

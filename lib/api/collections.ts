@@ -12,7 +12,7 @@ export interface Collection {
   archivable?: boolean;
   /** Whether the list pages by `after_id` and `before_id` instead of `page`. */
   pagedById?: boolean;
-  /** The most rows that a page can hold, where that is more than 100. */
+  /** The most rows that a page can hold, where that is more than `LARGEST_PAGE`. */
   largestPage?: number;
   /** What an item's path ends in, for help, where that is not an id. */
   keyedBy?: string;

@@ -4,18 +4,12 @@ import { asString, asText, at, isObject, type Json, type JsonObject } from "../j
 import type { ApiClient } from "./client.ts";
 import { CREDENTIALS, itemPath, VAULTS } from "./collections.ts";
 import { isLive } from "./names.ts";
-import { listAll } from "./paging.ts";
+import { LARGEST_PAGE, listAll } from "./paging.ts";
 
 export const VALIDATE_SUFFIX = "/mcp_oauth_validate";
 
-/** Lengths are in UTF-16 units. */
-export const CREDENTIAL_LIMITS = {
-  perVault: 20,
-  displayName: 255,
-  metadataPairs: 16,
-  metadataKey: 64,
-  metadataValue: 512,
-} as const;
+/** The length is in UTF-16 units. */
+export const CREDENTIAL_LIMITS = { perVault: 20, displayName: 255 } as const;
 
 const SECRET_FIELDS = [
   "token",
@@ -46,7 +40,7 @@ export async function checkVaultAccepts(
   }
   const live = (await listAll(api, {
     path: CREDENTIALS.path(vaultId),
-    query: { limit: 100 },
+    query: { limit: LARGEST_PAGE },
     action: `list the credentials of ${name}`,
   })).filter(isLive);
   const archiveCommand = (id: string): string =>

@@ -11,8 +11,6 @@ const KIND_BY_STATUS: Readonly<Record<number, FailureKind>> = {
 /** A reply outside 2xx. */
 export class HttpError extends OrkError {
   readonly status: number;
-  /** The engine's `error.type`, such as `conflict_error`. */
-  readonly errorType: string | undefined;
   readonly retryAfterMs: number | undefined;
 
   /** `request` says what was being done; `now` turns a dated `Retry-After` into a wait. */
@@ -36,7 +34,6 @@ export class HttpError extends OrkError {
       },
     );
     this.status = response.status;
-    this.errorType = errorType;
     this.retryAfterMs = retryAfterMs;
   }
 }
@@ -69,12 +66,10 @@ export class NetworkError extends OrkError {
 /** The server does not serve the extension that a route belongs to. */
 export class MissingGroupError extends OrkError {
   readonly group: string;
-  readonly served: readonly string[];
 
-  constructor(group: string, served: readonly string[]) {
+  constructor(group: string) {
     super(`the API group ${group} is not available on this server`);
     this.group = group;
-    this.served = served;
   }
 }
 

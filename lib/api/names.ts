@@ -3,7 +3,7 @@ import { asString, asText, at, type Json } from "../json.ts";
 import { didYouMean, nearMatches } from "../near_matches.ts";
 import type { ApiClient } from "./client.ts";
 import type { Collection } from "./collections.ts";
-import { listAll } from "./paging.ts";
+import { LARGEST_PAGE, listAll } from "./paging.ts";
 import { encodeSegment } from "./url.ts";
 
 /** Turns names into ids, listing each collection at most once. */
@@ -21,7 +21,7 @@ export class Names {
    */
   async idOf(collection: Collection, reference: string): Promise<string> {
     const wanted = checkedReference(reference);
-    const { naming, noun, plural } = collection;
+    const { naming } = collection;
     if (!naming || naming.idPrefixes.some((prefix) => wanted.startsWith(prefix))) return wanted;
 
     const rows = await this.rows(collection);
@@ -31,21 +31,8 @@ export class Names {
     const live = named.filter(isLive);
     const ids = [...new Set((live.length > 0 ? live : named).map((row) => asText(at(row, "id"))))];
     const [id] = ids;
-    if (id === undefined) {
-      const near = nearMatches(wanted, rows.filter(isLive).map(nameOf)).map(quote);
-      throw new OrkError(`no ${noun} has the name or id ${quote(wanted)}`, {
-        kind: "not-found",
-        hints: didYouMean(near),
-      });
-    }
-    if (ids.length > 1) {
-      throw new UsageError(
-        `${ids.length} ${plural} are named ${quote(wanted)}: ${ids.join(", ")}`,
-        {
-          hints: ["Use the id of the one you mean."],
-        },
-      );
-    }
+    if (id === undefined) throw unknownName(collection, wanted, rows.filter(isLive).map(nameOf));
+    if (ids.length > 1) throw ambiguousName(collection, wanted, ids);
     return id;
   }
 
@@ -65,10 +52,31 @@ export class Names {
   async #list({ path, plural, archivable }: Collection): Promise<Json[]> {
     return await listAll(await this.#api(), {
       path: path(),
-      query: { limit: 100, include_archived: archivable },
+      query: { limit: LARGEST_PAGE, include_archived: archivable },
       action: `list ${plural}`,
     });
   }
+}
+
+export function unknownName(
+  { noun }: Collection,
+  name: string,
+  known: readonly string[],
+): OrkError {
+  return new OrkError(`no ${noun} has the name or id ${quote(name)}`, {
+    kind: "not-found",
+    hints: didYouMean(nearMatches(name, known).map(quote)),
+  });
+}
+
+export function ambiguousName(
+  { plural }: Collection,
+  name: string,
+  ids: readonly string[],
+): UsageError {
+  return new UsageError(`${ids.length} ${plural} are named ${quote(name)}: ${ids.join(", ")}`, {
+    hints: ["Use the id of the one you mean."],
+  });
 }
 
 /** The reference, trimmed. Refuses one that no path could hold. */

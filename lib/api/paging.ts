@@ -3,6 +3,9 @@ import { asArray, asObject, asString, at, isObject, type Json } from "../json.ts
 import type { ApiClient, ApiRequest } from "./client.ts";
 import type { Query } from "./url.ts";
 
+/** Every list allows this many rows in a page. */
+export const LARGEST_PAGE = 100;
+
 export interface Cursor {
   parameter: "page" | "after_id" | "before_id";
   value: string;

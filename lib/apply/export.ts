@@ -1,4 +1,5 @@
 // Turns what the server holds into manifests.
+import { ambiguousName, unknownName } from "../api/names.ts";
 import { OrkError, quote, UsageError } from "../errors.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { didYouMean, nearMatches } from "../near_matches.ts";
@@ -72,26 +73,18 @@ export async function exportResources(
 }
 
 function pick(workspace: Workspace, { kind, name }: { kind: Kind; name: string }): Json {
-  const { noun, plural } = kind.collection;
+  const { noun } = kind.collection;
   const byId = workspace.row(kind.name, name);
   const matches = byId ? [byId] : workspace.namesakes(kind.name, name);
   const [row, ...others] = matches.filter((row) => isManaged(kind, row));
   if (row && others.length === 0) return row;
-  if (row) {
-    const ids = [row, ...others].map(idOf);
-    throw new UsageError(`${ids.length} ${plural} are named ${quote(name)}: ${ids.join(", ")}`, {
-      hints: ["Use the id of the one you mean."],
-    });
-  }
+  if (row) throw ambiguousName(kind.collection, name, [row, ...others].map(idOf));
   if (matches.length > 0) {
     const state = matches.some(isInUse) ? "does not belong to this workspace" : "is archived";
     throw new OrkError(`the ${noun} ${quote(name)} ${state}, so no manifest can describe it`);
   }
   const names = workspace.managed(kind).map((row) => nameOf(kind, row));
-  throw new OrkError(`no ${noun} has the name or id ${quote(name)}`, {
-    kind: "not-found",
-    hints: didYouMean(nearMatches(name, names).map(quote)),
-  });
+  throw unknownName(kind.collection, name, names);
 }
 
 function manifestOf(

@@ -1,6 +1,7 @@
 // The few calls that a start makes to Registry.
 import type { ApiClient } from "../api/client.ts";
 import { AGENTS } from "../api/collections.ts";
+import { HEALTH_PROBE } from "../api/discovery.ts";
 import { hasStatus, HttpError, NetworkError } from "../api/errors.ts";
 import { isLive } from "../api/names.ts";
 import { listAll } from "../api/paging.ts";
@@ -10,7 +11,7 @@ import { asString, asText, at, type Json } from "../json.ts";
 
 export async function answersHealthCheck(admin: ApiClient): Promise<boolean> {
   try {
-    await admin.text({ path: "/healthz", once: true, timeoutMs: 3000 });
+    await admin.text({ ...HEALTH_PROBE, once: true, timeoutMs: 3000 });
     return true;
   } catch (error) {
     if (error instanceof HttpError || error instanceof NetworkError) return false;

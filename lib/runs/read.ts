@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { ApiClient } from "../api/client.ts";
 import { itemPath, SESSION_EVENTS, SESSIONS } from "../api/collections.ts";
 import { hasStatus } from "../api/errors.ts";
-import { nextCursor, pages } from "../api/paging.ts";
+import { LARGEST_PAGE, nextCursor, pages } from "../api/paging.ts";
 import type { Clock } from "../clock.ts";
 import { OrkError, quote } from "../errors.ts";
 import { asArray, asString, asText, at, isObject, type Json, type JsonObject } from "../json.ts";
@@ -151,7 +151,6 @@ function summaryOf({ id, session, state, status }: Run): RunSummary {
 
 /** A default list is probed in one round trip. */
 const CONCURRENT_PROBES = 10;
-const LARGEST_PAGE = 100;
 
 export interface RunFilter {
   agentId?: string | undefined;

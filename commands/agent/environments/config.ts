@@ -1,12 +1,11 @@
 // An environment's `config`, built from a JSON object and the flags that adjust it.
+import { PACKAGE_MANAGERS } from "../../../lib/api/environments.ts";
 import { withScalarValues } from "../../../lib/cli/pairs.ts";
 import { nonBlank, nonBlankItems } from "../../../lib/cli/values.ts";
 import { quote, UsageError } from "../../../lib/errors.ts";
 import { asObject, isObject, type Json, type JsonObject } from "../../../lib/json.ts";
 import { listWords } from "../../../lib/text.ts";
 import { type Mode, overlay } from "../../shared/form.ts";
-
-export const PACKAGE_MANAGERS = ["apt", "cargo", "gem", "go", "npm", "pip"] as const;
 
 export interface ConfigInput {
   /** From `--config-json` or a file. With one, no defaults are added. */

@@ -1,3 +1,4 @@
+import { PACKAGE_MANAGERS } from "../../../lib/api/environments.ts";
 import {
   completedWith,
   enumOption,
@@ -10,7 +11,7 @@ import { nonBlank } from "../../../lib/cli/values.ts";
 import { at, isObject, type JsonObject } from "../../../lib/json.ts";
 import { form, textField } from "../../shared/form.ts";
 import { jsonOption } from "../../shared/long_values.ts";
-import { buildConfig, PACKAGE_MANAGERS } from "./config.ts";
+import { buildConfig } from "./config.ts";
 
 export const ENVIRONMENT_FORM = form({
   options: (chain, mode) => {

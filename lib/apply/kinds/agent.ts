@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { ApiClient, ApiRequest } from "../../api/client.ts";
 import { AGENTS } from "../../api/collections.ts";
 import { listHarnesses } from "../../api/harnesses.ts";
-import { listAll } from "../../api/paging.ts";
+import { LARGEST_PAGE, listAll } from "../../api/paging.ts";
 import type { Input } from "../../cli/input.ts";
 import { UsageError } from "../../errors.ts";
 import { asArray, asObject, at, isObject, type Json, type JsonObject } from "../../json.ts";
@@ -159,7 +159,7 @@ async function addSecondDialect(api: ApiClient, rows: Json[]): Promise<Json[]> {
   if (rows.length === 0) return rows;
   const listed = await listAll(api, {
     path: AGENTS.path(),
-    query: { limit: 100 },
+    query: { limit: LARGEST_PAGE },
     beta: true,
     action: `list ${AGENTS.plural}`,
   });

@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { ENVIRONMENTS } from "../../api/collections.ts";
+import { PACKAGE_MANAGERS } from "../../api/environments.ts";
 import { asArray, asObject, at, type Json, type JsonObject } from "../../json.ts";
 import { compact, metadataPatch, postChanged, unless } from "./fields.ts";
 import type { Kind } from "./kind.ts";
 import { filledText, identity, METADATA, object, optional } from "./schemas.ts";
-
-const PACKAGE_MANAGERS = ["apt", "cargo", "gem", "go", "npm", "pip"];
 
 const NETWORKING = z.discriminatedUnion("type", [
   object({ type: z.literal("unrestricted") }),

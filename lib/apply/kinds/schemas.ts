@@ -1,5 +1,6 @@
 // The pieces that the kinds' schemas share.
 import * as z from "zod";
+import { METADATA_LIMITS } from "../../api/metadata.ts";
 
 /**
  * An object that takes no other fields. The issue for an unknown one carries the known fields as
@@ -22,23 +23,22 @@ export function filledText(): z.ZodString {
   return z.string().regex(/\S/, "must not be blank");
 }
 
-export function identity(maxLength: number): z.ZodType {
-  return filledText().max(maxLength).describe("With the kind, it identifies the resource.");
+export function identity(maxLength?: number): z.ZodType {
+  const text = maxLength === undefined ? filledText() : filledText().max(maxLength);
+  return text.describe("With the kind, it identifies the resource.");
 }
 
 export function reference(noun: string): z.ZodType {
   return filledText().describe(`The name or id of ${noun}.`);
 }
 
-const MAX_METADATA_PAIRS = 16;
-
 export const METADATA = optional(
-  z.record(z.string().min(1).max(64), z.string().max(512))
+  z.record(z.string().min(1).max(METADATA_LIMITS.key), z.string().max(METADATA_LIMITS.value))
     .refine(
-      (pairs) => Object.keys(pairs).length <= MAX_METADATA_PAIRS,
-      `must have at most ${MAX_METADATA_PAIRS} keys`,
+      (pairs) => Object.keys(pairs).length <= METADATA_LIMITS.pairs,
+      `must have at most ${METADATA_LIMITS.pairs} keys`,
     )
-    .meta({ maxProperties: MAX_METADATA_PAIRS }),
+    .meta({ maxProperties: METADATA_LIMITS.pairs }),
   "Labels, as text.",
 );
 

@@ -12,7 +12,7 @@ import { listSkillFiles, MANIFEST } from "../../skills/directory.ts";
 import { parseYaml } from "../../yaml.ts";
 import { type DownloadedFile, downloadSkill } from "../skill_download.ts";
 import type { Kind } from "./kind.ts";
-import { filledText, object, optional } from "./schemas.ts";
+import { filledText, identity, object, optional } from "./schemas.ts";
 
 // Longer text is compared by its digest, as binary files are, and is not kept in memory.
 const LONGEST_TEXT_BYTES = 128 * 1024;
@@ -21,7 +21,7 @@ export const SKILL: Kind = {
   name: "Skill",
   collection: SKILLS,
   schema: object({
-    display_title: filledText().describe("With the kind, it identifies the resource."),
+    display_title: identity(),
     path: optional(
       filledText(),
       `The folder with ${MANIFEST}, relative to the manifest. ` +

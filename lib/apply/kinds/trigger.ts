@@ -4,7 +4,15 @@ import { TRIGGERS } from "../../api/collections.ts";
 import { asArray, asObject, asText, at, type JsonObject } from "../../json.ts";
 import { compact, metadataPatch, postChanged, Rewriter, unless } from "./fields.ts";
 import type { Kind, Update } from "./kind.ts";
-import { filledText, METADATA, object, optional, PINNED_AGENT, reference } from "./schemas.ts";
+import {
+  filledText,
+  identity,
+  METADATA,
+  object,
+  optional,
+  PINNED_AGENT,
+  reference,
+} from "./schemas.ts";
 
 const DEFAULT_TIME_ZONE = "Etc/UTC";
 
@@ -28,7 +36,7 @@ export const TRIGGER: Kind = {
   name: "Trigger",
   collection: TRIGGERS,
   schema: object({
-    name: filledText().describe("With the kind, it identifies the resource."),
+    name: identity(),
     agent: z.union([reference("an agent"), PINNED_AGENT])
       .describe("The agent to run. Another agent or version means replacing the trigger."),
     session_mode: z.enum(["SESSION_PER_EVENT", "SHARED"])

@@ -1,7 +1,7 @@
 // What may come next on a command line.
 import type { Collection } from "../../api/collections.ts";
 import { isLive } from "../../api/names.ts";
-import { pages } from "../../api/paging.ts";
+import { LARGEST_PAGE, pages } from "../../api/paging.ts";
 import { asArray, asText, at, type Json } from "../../json.ts";
 import { safeLine } from "../../text.ts";
 import { findCommand, type SplitArguments, splitArguments } from "../argv.ts";
@@ -102,7 +102,11 @@ async function* rowsOf(
     if (!given) return;
     parentIds.push(await cli.names.idOf(parent, given.value));
   }
-  const request = { path: collection.path(...parentIds), query: { limit: 100 }, once: true };
+  const request = {
+    path: collection.path(...parentIds),
+    query: { limit: LARGEST_PAGE },
+    once: true,
+  };
   for await (const page of pages(await cli.api(), request)) {
     const rows = Array.isArray(page) ? page : asArray(at(page, "data"));
     yield rows.filter(isLive).map((row) => itemOf(row, collection));

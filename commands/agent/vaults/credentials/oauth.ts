@@ -2,6 +2,7 @@
 // engine refuse the result is checked first.
 import { checkVaultAccepts, CREDENTIAL_LIMITS } from "../../../../lib/api/credentials.ts";
 import { hasStatus } from "../../../../lib/api/errors.ts";
+import { METADATA_LIMITS } from "../../../../lib/api/metadata.ts";
 import { oauthAuth, storeOAuthCredential } from "../../../../lib/api/oauth_credential.ts";
 import type { Cli } from "../../../../lib/cli/cli.ts";
 import { nonBlank } from "../../../../lib/cli/values.ts";
@@ -82,24 +83,23 @@ function settingsOf(flags: OAuthFlags): Settings {
 }
 
 function checkBody({ display_name: name, metadata, ...others }: JsonObject): void {
-  const limits = CREDENTIAL_LIMITS;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) {
     throw new UsageError(`--file has ${quote(unknown)}, which is not a field of a credential`);
   }
   if (name !== undefined && name !== null) {
-    checkLength("--display-name", name, 1, limits.displayName);
+    checkLength("--display-name", name, 1, CREDENTIAL_LIMITS.displayName);
   }
   if (!isObject(metadata ?? {})) throw new UsageError("the metadata in --file must be an object");
   const pairs = Object.entries(asObject(metadata));
-  if (pairs.length > limits.metadataPairs) {
+  if (pairs.length > METADATA_LIMITS.pairs) {
     throw new UsageError(
-      `--metadata has ${pairs.length} keys; the limit is ${limits.metadataPairs}`,
+      `--metadata has ${pairs.length} keys; the limit is ${METADATA_LIMITS.pairs}`,
     );
   }
   for (const [key, value] of pairs) {
-    checkLength(`--metadata key ${quote(key)}`, key, 1, limits.metadataKey);
-    checkLength(`the value of --metadata ${quote(key)}`, value, 0, limits.metadataValue);
+    checkLength(`--metadata key ${quote(key)}`, key, 1, METADATA_LIMITS.key);
+    checkLength(`the value of --metadata ${quote(key)}`, value, 0, METADATA_LIMITS.value);
   }
 }
 
