@@ -2,13 +2,7 @@ import { type ApiRequest, parseReply } from "../lib/api/client.ts";
 import { pages } from "../lib/api/paging.ts";
 import { parseRoute } from "../lib/api/route.ts";
 import type { Cli } from "../lib/cli/cli.ts";
-import {
-  booleanOption,
-  completedWith,
-  enumOption,
-  listOption,
-  textOption,
-} from "../lib/cli/options.ts";
+import { booleanOption, enumOption, listOption } from "../lib/cli/options.ts";
 import type { View } from "../lib/cli/output/view.ts";
 import type { AnyCommand } from "../lib/cli/parser.ts";
 import { printBody } from "../lib/cli/transfer.ts";
@@ -16,6 +10,7 @@ import { command } from "../lib/cli/tree.ts";
 import { UsageError } from "../lib/errors.ts";
 import { escapeUnsafe } from "../lib/text.ts";
 import { INSPECT_SECTION } from "./shared/inspect.ts";
+import { fileOption } from "./shared/long_values.ts";
 
 const DETAILS = `It sends the credential in force, and only ever to the registry. A JSON reply is \
 printed as JSON, and any other as it arrives.
@@ -45,7 +40,7 @@ export default function api(cli: Cli): AnyCommand {
       }),
     )
     .addOption(listOption("-H, --header <header>", "Add a header, as 'Name: value'"))
-    .addOption(completedWith(textOption("--input <file>", "The body; - is stdin"), "files"))
+    .addOption(fileOption("--input <file>", "The body; - is stdin"))
     .addOption(booleanOption("--all", "Read every page"))
     .action(async (target, { method: given, header = [], input, all }) => {
       const method = given || (input === undefined ? "GET" : "POST");

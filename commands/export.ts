@@ -1,7 +1,8 @@
 import type { Cli } from "../lib/cli/cli.ts";
-import { completedWith, textOption } from "../lib/cli/options.ts";
+import { completedWith } from "../lib/cli/options.ts";
 import { type AnyCommand, Argument } from "../lib/cli/parser.ts";
 import { command } from "../lib/cli/tree.ts";
+import { fileOption } from "./shared/long_values.ts";
 
 const KINDS = ["agent", "environment", "guardrail", "memory-store", "skill", "trigger", "vault"];
 
@@ -21,10 +22,9 @@ export default function exportCommand(cli: Cli): AnyCommand {
   })
     .addArgument(completedWith(new Argument("[kind]", "Only resources of this kind"), KINDS))
     .addArgument(new Argument("[name]", "Only the resource with this name or id"))
-    .addOption(completedWith(
-      textOption("--output-dir <dir>", "Write a file for each resource, with prompts and skills"),
-      "files",
-    ))
+    .addOption(
+      fileOption("--output-dir <dir>", "Write a file for each resource, with prompts and skills"),
+    )
     .action(async (kind, name, flags) => {
       const { exportManifests } = await import("../lib/apply/run_export.ts");
       const { outputDir } = flags;

@@ -76,6 +76,10 @@ export function isObject(value: unknown): value is JsonObject {
     !isRawNumber(value);
 }
 
+export function isTextList(value: Json | undefined): value is string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === "string");
+}
+
 // Replies are read through these, so a missing or differently typed field never crashes a command.
 
 /** The value at a dotted path, or `undefined`. */

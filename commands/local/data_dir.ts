@@ -1,12 +1,10 @@
-import { completedWith, type Flag, textOption } from "../../lib/cli/options.ts";
+import type { Flag } from "../../lib/cli/options.ts";
+import { fileOption } from "../shared/long_values.ts";
 
 export function dataDirOption(): Flag<"--data-dir <dir>", string> {
-  return completedWith(
-    textOption(
-      "--data-dir <dir>",
-      "Where the stack's files and keys are (default: ork/local in your config directory)",
-    ),
-    "files",
+  return fileOption(
+    "--data-dir <dir>",
+    "Where the stack's files and keys are (default: ork/local in your config directory)",
   );
 }
 

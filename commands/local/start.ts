@@ -1,4 +1,5 @@
 import type { Cli } from "../../lib/cli/cli.ts";
+import { CONNECTION_VARIABLES } from "../../lib/cli/connection.ts";
 import { booleanOption, durationOption } from "../../lib/cli/options.ts";
 import type { AnyCommand } from "../../lib/cli/parser.ts";
 import { command } from "../../lib/cli/tree.ts";
@@ -10,7 +11,6 @@ import { startStack } from "../../lib/local/start.ts";
 import { dataDirOption } from "./data_dir.ts";
 
 const DEFAULT_WAIT_MINUTES = 5;
-const CONNECTION_VARIABLES = ["ORCA_REGISTRY_URL", "ORCA_API_KEY", "ORCA_ACCESS_TOKEN"];
 
 export default function start(cli: Cli): AnyCommand {
   return command({

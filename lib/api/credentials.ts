@@ -5,6 +5,7 @@ import type { ApiClient } from "./client.ts";
 import { CREDENTIALS, itemPath, VAULTS } from "./collections.ts";
 import { isLive } from "./names.ts";
 import { LARGEST_PAGE, listAll } from "./paging.ts";
+import { withoutTrailingSlashes } from "./url.ts";
 
 export const VALIDATE_SUFFIX = "/mcp_oauth_validate";
 
@@ -65,7 +66,7 @@ export async function checkVaultAccepts(
 function serverKey(address: string): string {
   if (!URL.canParse(address)) return address;
   const { origin, pathname, search } = new URL(address);
-  return origin + pathname.replace(/\/+$/, "") + search;
+  return origin + withoutTrailingSlashes(pathname) + search;
 }
 
 const REDACTED = "[REDACTED]";

@@ -32,7 +32,7 @@ export function parseRegistryUrl(text: string): RegistryUrl {
   };
 }
 
-function withoutTrailingSlashes(path: string): string {
+export function withoutTrailingSlashes(path: string): string {
   return path.replace(/\/+$/, "");
 }
 

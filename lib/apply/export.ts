@@ -6,7 +6,7 @@ import { didYouMean, nearMatches } from "../near_matches.ts";
 import { listWords } from "../text.ts";
 import { titleOf } from "./identity.ts";
 import { type Kind, type Reference, referencesIn, withReferences } from "./kinds/kind.ts";
-import { ALL_KINDS, KINDS } from "./kinds/mod.ts";
+import { ALL_KINDS, KIND_NAMES, KINDS } from "./kinds/mod.ts";
 import { describeFinding } from "./problems.ts";
 import { validate } from "./validate.ts";
 import { fieldsOf, idOf, isInUse, isManaged, nameOf, type Workspace } from "./workspace.ts";
@@ -31,9 +31,8 @@ export function parseKind(word: string): Kind {
   const wanted = word.toLowerCase().replace(/[-_ ]|s$/g, "");
   const kind = ALL_KINDS.find(({ name }) => name.toLowerCase() === wanted);
   if (kind) return kind;
-  const names = Object.keys(KINDS).sort();
-  throw new UsageError(`${quote(word)} is not a kind; use ${listWords(names, "or")}`, {
-    hints: didYouMean(nearMatches(word, names)),
+  throw new UsageError(`${quote(word)} is not a kind; use ${listWords(KIND_NAMES, "or")}`, {
+    hints: didYouMean(nearMatches(word, KIND_NAMES)),
   });
 }
 

@@ -2,6 +2,7 @@
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import type { ApiClient } from "../api/client.ts";
+import { sha256Hex } from "../crypto.ts";
 import { cannot, quote } from "../errors.ts";
 import { writeFileAtomically } from "../files.ts";
 import { asText, type JsonObject } from "../json.ts";
@@ -49,9 +50,8 @@ async function stemOf(name: string): Promise<string> {
     .replace(/[^a-z0-9_-]+/g, "-").slice(0, LONGEST_STEM).replace(/^-+|-+$/g, "");
   const isReserved = WINDOWS_DEVICE.test(plain) || ["", "skill", "node_modules"].includes(plain);
   if (plain === name && !isReserved) return name;
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(name));
-  const hex = new DataView(digest).getUint32(0).toString(16).padStart(8, "0");
-  return `${isReserved ? `_${plain}` : plain}.${hex}`;
+  const digest = (await sha256Hex(name)).slice(0, 8);
+  return `${isReserved ? `_${plain}` : plain}.${digest}`;
 }
 
 /** A prompt of several lines gets a file, unless reading that file back would alter it. */

@@ -5,7 +5,7 @@ import { quote } from "../errors.ts";
 import { asObject, isObject, isRawNumber, type Json, type JsonObject } from "../json.ts";
 import { countOf, listWords } from "../text.ts";
 import type { FieldPath, Finding, Kind } from "./kinds/kind.ts";
-import { ALL_KINDS, KINDS } from "./kinds/mod.ts";
+import { ALL_KINDS, KIND_NAMES } from "./kinds/mod.ts";
 import { withNearMatches } from "./problems.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -33,8 +33,7 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 
 /** The kind that a document declares, or what keeps it from having one. */
 export function kindOf(document: Json): Kind | Finding {
-  const names = Object.keys(KINDS).sort();
-  const choices = listWords(names, "or");
+  const choices = listWords(KIND_NAMES, "or");
   if (!isObject(document)) {
     return { path: [], message: "a manifest must be a mapping that has a kind" };
   }
@@ -42,7 +41,7 @@ export function kindOf(document: Json): Kind | Finding {
   if (!kind) return { path: ["kind"], message: `is required, and must be ${choices}` };
   return ALL_KINDS.find(({ name }) => name === kind) ?? {
     path: ["kind"],
-    message: withNearMatches(`must be ${choices}`, { typed: String(kind), known: names }),
+    message: withNearMatches(`must be ${choices}`, { typed: String(kind), known: KIND_NAMES }),
   };
 }
 
@@ -107,9 +106,9 @@ function complaint(issue: Issue, value: Json): string {
     case "invalid_key":
       return "is too long or too short for a key";
     case "too_big":
-      return outOfRange(`at most`, { limit: Number(issue.maximum), origin: issue.origin });
+      return outOfRange("at most", { limit: Number(issue.maximum), origin: issue.origin });
     case "too_small":
-      return outOfRange(`at least`, { limit: Number(issue.minimum), origin: issue.origin });
+      return outOfRange("at least", { limit: Number(issue.minimum), origin: issue.origin });
     default:
       return issue.message;
   }

@@ -83,7 +83,7 @@ function isFlag(word: string): boolean {
   return word.startsWith("-") && word !== "-";
 }
 
-function findOption(options: readonly AnyOption[], name: string): AnyOption | undefined {
+export function findOption(options: readonly AnyOption[], name: string): AnyOption | undefined {
   return options.find(({ long, short }) => long === name || short === name);
 }
 

@@ -4,6 +4,9 @@ import type { SavedContext, SavedCredential } from "../config/format.ts";
 import { OrkError, quote, UsageError } from "../errors.ts";
 import type { Cli } from "./cli.ts";
 
+/** The variables that beat the current context. */
+export const CONNECTION_VARIABLES = ["ORCA_REGISTRY_URL", "ORCA_API_KEY", "ORCA_ACCESS_TOKEN"];
+
 /** A value and, for messages, where it came from. */
 export interface Setting {
   value: string;

@@ -4,7 +4,7 @@ import { exposedConfigPath, readConfig } from "../config/store.ts";
 import { quote, UsageError } from "../errors.ts";
 import { didYouMean, nearMatches } from "../near_matches.ts";
 import type { Cli } from "./cli.ts";
-import { contextSetting } from "./connection.ts";
+import { CONNECTION_VARIABLES, contextSetting } from "./connection.ts";
 import type { Candidate } from "./options.ts";
 
 export const DEFAULT_CONTEXT = "default";
@@ -73,7 +73,7 @@ export function describeCredential(credential: SavedCredential): string {
 
 /** Says so when exported variables will be used in place of the context that was just chosen. */
 export async function warnOfOverrides({ context, messages }: Cli, name: string): Promise<void> {
-  const exported = ["ORCA_REGISTRY_URL", "ORCA_API_KEY", "ORCA_ACCESS_TOKEN", "ORCA_CONTEXT"]
+  const exported = [...CONNECTION_VARIABLES, "ORCA_CONTEXT"]
     .filter((variable) => context.env(variable))
     .filter((variable) => variable !== "ORCA_CONTEXT" || context.env(variable) !== name);
   for (const variable of exported) {

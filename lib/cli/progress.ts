@@ -1,9 +1,9 @@
 import { safeLine } from "../text.ts";
 import type { Cli } from "./cli.ts";
+import { CLEAR_LINE } from "./output/style.ts";
 
 const REDRAW_MS = 100;
 const BAR_CELLS = 20;
-const CLEAR_LINE = "\r\x1b[2K";
 
 /** Passes chunks on, with a progress bar on stderr if that is a terminal. */
 export async function* withProgress(

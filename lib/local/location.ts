@@ -2,6 +2,7 @@
 // to the letter: another project name would mean other, empty volumes.
 import { isAbsolute, join, resolve } from "node:path";
 import { type Machine, userConfigDirectory } from "../config/location.ts";
+import { sha256Hex } from "../crypto.ts";
 
 export function defaultDataDirectory(machine: Machine): string {
   return join(userConfigDirectory(machine) ?? ".", "ork", "local");
@@ -21,9 +22,4 @@ async function workingDirectory({ cwd, env, os }: Machine): Promise<string> {
 
 export async function projectName(absolutePath: string): Promise<string> {
   return `ork-local-${(await sha256Hex(absolutePath)).slice(0, 8)}`;
-}
-
-export async function sha256Hex(text: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -1,4 +1,5 @@
 // The secrets that ork makes for a stack, and how it tells a whole one from a damaged one.
+import { randomBase64Url } from "../crypto.ts";
 import type { Stack } from "./stack.ts";
 
 /** What the engine accepts. Only the engine can judge the two values that it made. */
@@ -51,9 +52,4 @@ export async function tidySecrets(stack: Stack): Promise<void> {
     const value = await readSecret(stack, name);
     if (value) await saveSecret(stack, name, value);
   }
-}
-
-function randomBase64Url(length: number): string {
-  return btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(length))))
-    .replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }

@@ -1,6 +1,6 @@
 // Fields of the documents that servers send. Errors name the field and never quote its value.
 import { OrkError } from "../errors.ts";
-import { asString, type Json, type JsonObject } from "../json.ts";
+import { asString, isTextList, type Json, type JsonObject } from "../json.ts";
 
 /** A string with more than white space in it, which the engine would count as missing. */
 export function presentText(value: Json | undefined): string | undefined {
@@ -39,7 +39,7 @@ export class Fields {
   list(field: string): string[] | undefined {
     const value = this.get(field);
     if (value === undefined) return undefined;
-    if (Array.isArray(value) && value.every((item) => typeof item === "string")) return value;
+    if (isTextList(value)) return value;
     throw this.invalid(field, "must be a list of strings");
   }
 }

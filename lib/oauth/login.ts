@@ -1,5 +1,6 @@
 // The user's part: the authorization request, with PKCE, in a browser.
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
+import { randomBase64Url } from "../crypto.ts";
 import { openBrowser } from "./browser.ts";
 import type { CallbackListener } from "./callback.ts";
 import type { Flow } from "./flow.ts";
@@ -19,7 +20,7 @@ export interface Authorization {
 
 /** A state or a PKCE verifier. */
 export function randomValue(): string {
-  return randomBytes(32).toString("base64url");
+  return randomBase64Url(32);
 }
 
 /** Sends the user to the authorization server, and returns the code that comes back. */

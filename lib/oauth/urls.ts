@@ -1,5 +1,6 @@
 // `URL` repairs what it parses: `127.1` becomes `127.0.0.1`, and an empty `@`, `?` or `#` vanishes.
 // So the rules apply to the text itself, and the text is what gets compared and stored.
+import { withoutTrailingSlashes } from "../api/url.ts";
 import { OrkError } from "../errors.ts";
 import { hasUnsafe } from "../text.ts";
 
@@ -51,7 +52,7 @@ export function writtenOrigin(text: string): string {
 /** The origin, and the path without trailing slashes: the two halves of a well-known URL. */
 export function originAndPath(text: string): { origin: string; path: string } {
   const { origin, pathname } = new URL(text);
-  return { origin, path: pathname.replace(/\/+$/, "") };
+  return { origin, path: withoutTrailingSlashes(pathname) };
 }
 
 /** The parameters of a query, or `undefined` when parsers would disagree on them. */

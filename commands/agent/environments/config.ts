@@ -3,7 +3,7 @@ import { PACKAGE_MANAGERS } from "../../../lib/api/environments.ts";
 import { withScalarValues } from "../../../lib/cli/pairs.ts";
 import { nonBlank, nonBlankItems } from "../../../lib/cli/values.ts";
 import { quote, UsageError } from "../../../lib/errors.ts";
-import { asObject, isObject, type Json, type JsonObject } from "../../../lib/json.ts";
+import { asObject, isObject, isTextList, type Json, type JsonObject } from "../../../lib/json.ts";
 import { listWords } from "../../../lib/text.ts";
 import { type Mode, overlay } from "../../shared/form.ts";
 
@@ -62,8 +62,4 @@ function packageLists(packages: Json | undefined): Record<string, string[]> {
       throw new UsageError(`config.packages.${manager} must be a list of strings`);
     }),
   );
-}
-
-function isTextList(value: Json | undefined): value is string[] {
-  return Array.isArray(value) && value.every((item) => typeof item === "string");
 }

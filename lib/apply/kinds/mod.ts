@@ -19,3 +19,6 @@ export const KINDS: Readonly<Record<KindName, Kind>> = {
 };
 
 export const ALL_KINDS: readonly Kind[] = Object.values(KINDS);
+
+/** In alphabetical order, for messages. */
+export const KIND_NAMES: readonly string[] = Object.keys(KINDS).sort();

@@ -4,7 +4,7 @@ import { isLive } from "../../api/names.ts";
 import { LARGEST_PAGE, pages } from "../../api/paging.ts";
 import { asArray, asText, at, type Json } from "../../json.ts";
 import { safeLine } from "../../text.ts";
-import { findCommand, type SplitArguments, splitArguments } from "../argv.ts";
+import { findCommand, findOption, type SplitArguments, splitArguments } from "../argv.ts";
 import type { Cli } from "../cli.ts";
 import { type GlobalFlags, globalOptions } from "../global_options.ts";
 import { Interrupts } from "../interrupts.ts";
@@ -64,11 +64,8 @@ function slotOf(
     option ? completionOf(option) ?? (isSwitch(option) ? ["true", "false"] : []) : [];
   if (split.awaitingValue) return { typed: word, completion: valuesOf(split.awaitingValue) };
   if (word.startsWith("-") && !rest.includes("--")) {
-    const [name, typed] = word.split(/=(.*)/s);
-    if (typed !== undefined) {
-      const option = options.find(({ long, short }) => long === name || short === name);
-      return { typed, completion: valuesOf(option) };
-    }
+    const [name = "", typed] = word.split(/=(.*)/s);
+    if (typed !== undefined) return { typed, completion: valuesOf(findOption(options, name)) };
     const flags = options.filter(({ hidden }) => !hidden)
       .map(({ long = "", description }) => ({ value: long, description }));
     return { typed: word, completion: () => Promise.resolve(flags) };

@@ -1,5 +1,7 @@
 import type { Context, OutputStream } from "../context.ts";
 
+export const CLEAR_LINE = "\r\x1b[2K";
+
 export type Paint = (text: string) => string;
 
 /** Colour and glyphs that suit one stream. Paint text only after making it safe. */

@@ -4,6 +4,7 @@ import type { Outcome, RunFollower } from "../../runs/follow.ts";
 import type { Step } from "../../runs/timeline.ts";
 import { safeLine, safeText } from "../../text.ts";
 import type { Cli } from "../cli.ts";
+import { CLEAR_LINE } from "../output/style.ts";
 import { statusPaint } from "../output/terminal.ts";
 import { fit } from "../output/width.ts";
 import { formatDuration, formatTokens, squeeze } from "./format.ts";
@@ -22,7 +23,6 @@ const GLYPHS = {
   ascii: { spinner: "|/-\\", dot: "*", gap: " - ", user: ">", tool: "*", result: "->", cut: "..." },
 };
 const TICK_MS = 100;
-const CLEAR_LINE = "\r\x1b[2K";
 const LONGEST_LINE = 500;
 
 export class LiveTranscript implements Transcript {
