@@ -37,8 +37,8 @@ export class UsageError extends OrkError {
 
 /** Ctrl-C, or a prompt that was abandoned. */
 export class InterruptedError extends OrkError {
-  constructor(message = "", details: Omit<ErrorDetails, "kind"> = {}) {
-    super(message, { ...details, kind: "interrupted" });
+  constructor() {
+    super("", { kind: "interrupted" });
   }
 }
 

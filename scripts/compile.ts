@@ -1,7 +1,7 @@
 // Turns the bundle into one executable.
 import { join, resolve } from "node:path";
-import { compileExecutable } from "./release/executable.ts";
 import { ROOT } from "./paths.ts";
+import { compileExecutable } from "./release/executable.ts";
 import { findPlatform } from "./release/platforms.ts";
 import { runScript } from "./release/script.ts";
 

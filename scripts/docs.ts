@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { manifestSchemaText } from "../lib/apply/json_schema.ts";
 import { systemContext } from "../lib/cli/system_context.ts";
-import { referencePages } from "./reference_pages.ts";
 import { ROOT } from "./paths.ts";
+import { referencePages } from "./reference_pages.ts";
 
 const docs = join(ROOT, "docs");
 const reference = join(docs, "reference");

@@ -3,8 +3,8 @@ import { cp, mkdir, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { OrkError, quote, reasonOf } from "../lib/errors.ts";
-import { launchers } from "./release/launchers.ts";
 import { BUNDLE } from "./paths.ts";
+import { launchers } from "./release/launchers.ts";
 import { runScript } from "./release/script.ts";
 
 function installRoot(): string {

@@ -1,7 +1,7 @@
 // Writes the archives of a release, and their checksums, to release/.
+import { RELEASE } from "./paths.ts";
 import { compileExecutable } from "./release/executable.ts";
 import { packageRelease } from "./release/package.ts";
-import { RELEASE } from "./paths.ts";
 import { runScript } from "./release/script.ts";
 import { parseCheckoutTag } from "./release/tag.ts";
 

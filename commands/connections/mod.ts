@@ -12,9 +12,9 @@ import {
   show,
   showList,
 } from "../hosted/actions.ts";
+import { nameArgument } from "../hosted/name_argument.ts";
 import { CONNECTION_VIEW, CONNECTIONS_VIEW, TEST_VIEW } from "./views.ts";
 import { create, update, validate } from "./write.ts";
-import { nameArgument } from "../hosted/name_argument.ts";
 
 export default function connections(): AnyCommand {
   return group({

@@ -5,11 +5,11 @@ import { command, group } from "../../lib/cli/tree.ts";
 import { FUNCTION } from "../../lib/hosted/function.ts";
 import { at } from "../../lib/json.ts";
 import { HOSTED_SECTION, show } from "../hosted/actions.ts";
+import { nameArgument } from "../hosted/name_argument.ts";
 import { objectView } from "../hosted/views.ts";
 import { inputsOf, workloadCommands } from "../hosted/workload_commands.ts";
 import state from "./state.ts";
 import trigger from "./trigger.ts";
-import { nameArgument } from "../hosted/name_argument.ts";
 
 export default function functions(): AnyCommand {
   return group({

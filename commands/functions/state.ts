@@ -8,9 +8,9 @@ import { STATE_SHAPE, stateFor } from "../../lib/hosted/function.ts";
 import { asObject } from "../../lib/json.ts";
 import { perform, show } from "../hosted/actions.ts";
 import { readConfigFile, readJsonFlag } from "../hosted/input.ts";
+import { nameArgument } from "../hosted/name_argument.ts";
 import { objectView } from "../hosted/views.ts";
 import { fileOption, jsonOption } from "../shared/long_values.ts";
-import { nameArgument } from "../hosted/name_argument.ts";
 
 const requests = new WorkloadRequests("function");
 

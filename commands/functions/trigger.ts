@@ -6,8 +6,8 @@ import { command } from "../../lib/cli/tree.ts";
 import { exactlyOneOf, nonBlank } from "../../lib/cli/values.ts";
 import { asString, tryParseJson } from "../../lib/json.ts";
 import { fileContent } from "../hosted/input.ts";
-import { fileOption } from "../shared/long_values.ts";
 import { nameArgument } from "../hosted/name_argument.ts";
+import { fileOption } from "../shared/long_values.ts";
 
 export default function trigger(cli: Cli): AnyCommand {
   return command({

@@ -7,9 +7,9 @@ import { command, type CommandFactory } from "../../lib/cli/tree.ts";
 import type { Workload } from "../../lib/hosted/workload.ts";
 import { asArray, asNumber, asText, at, type Json } from "../../lib/json.ts";
 import { concludeProbe, exitStatusOption, perform, show, showList } from "./actions.ts";
+import { nameArgument } from "./name_argument.ts";
 import { labelled, namesView, objectView } from "./views.ts";
 import { createCommand, updateCommand } from "./workload_write.ts";
-import { nameArgument } from "./name_argument.ts";
 
 /** How the command line presents one kind of workload. */
 export interface Presentation {

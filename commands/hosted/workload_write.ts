@@ -12,8 +12,8 @@ import {
 } from "../../lib/hosted/workload_config.ts";
 import { fetchJson, perform } from "./actions.ts";
 import { fileContent, refuseUseConnection, useConnectionOption } from "./input.ts";
-import { workloadFlags } from "./workload_flags.ts";
 import { nameArgument } from "./name_argument.ts";
+import { workloadFlags } from "./workload_flags.ts";
 
 export function createCommand(
   cli: Cli,

@@ -1,4 +1,5 @@
 // `create` and `update`: flags become a JSON body, on top of an optional file.
+import type { HttpError } from "../../lib/api/errors.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { completedWith, keyValueOption, listOption } from "../../lib/cli/options.ts";
 import type { Command } from "../../lib/cli/parser.ts";
@@ -6,7 +7,6 @@ import { type CommandFactory, type CommandSpec, withOptions } from "../../lib/cl
 import { atMostOneOf, nonBlank, parseChoice, requireText } from "../../lib/cli/values.ts";
 import { quote, UsageError } from "../../lib/errors.ts";
 import { asObject, asText, at, type Json, type JsonObject } from "../../lib/json.ts";
-import type { HttpError } from "../../lib/api/errors.ts";
 import { withAdvice } from "./advice.ts";
 import { type Filter, filterQuery } from "./filters.ts";
 import { fileOption, jsonOption } from "./long_values.ts";

@@ -39,7 +39,7 @@ export function toolConfirmationEvent(
 /** Without `text` the result has no content. */
 export function customToolResultEvent(
   toolUseId: string,
-  { text, isError }: { text?: string | undefined; isError?: boolean | undefined } = {},
+  { text, isError }: { text: string | undefined; isError: boolean | undefined },
 ): JsonObject {
   return {
     type: "user.custom_tool_result",
@@ -59,14 +59,13 @@ export function outcomeEvent(
 /** Appends to a session's log. The reply's `data` echoes each event with its new id. */
 export function sendEvents(
   api: ApiClient,
-  { session, events, signal }: { session: string; events: Json[]; signal?: AbortSignal },
+  { session, events }: { session: string; events: Json[] },
 ): Promise<Json> {
   return api.json({
     method: "POST",
     path: SESSION_EVENTS.path(session),
     json: { events },
     action: "send events",
-    signal,
   });
 }
 
@@ -83,7 +82,7 @@ export interface StreamOptions {
 /** The request to give to `openEventStream`. */
 export function streamRequest(
   session: string,
-  { thread, fromCursor, deltas, subpath }: StreamOptions = {},
+  { thread, fromCursor, deltas, subpath }: StreamOptions,
 ): ApiRequest {
   return {
     path: thread === undefined

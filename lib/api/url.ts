@@ -49,9 +49,9 @@ export function encodeSegment(value: string): string {
 /** A template tag that makes each value exactly one segment: apiPath`/v1/agents/${id}`. */
 export function apiPath(
   literals: TemplateStringsArray,
-  ...values: readonly (string | number)[]
+  ...values: readonly string[]
 ): string {
-  return String.raw({ raw: literals }, ...values.map((value) => encodeSegment(String(value))));
+  return String.raw({ raw: literals }, ...values.map(encodeSegment));
 }
 
 export function joinUrl(base: string, path: string, query: Query = {}): URL {

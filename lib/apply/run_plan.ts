@@ -1,6 +1,6 @@
 // What `diff` and `apply` do from start to end, and what they say on the way.
-import type { Cli } from "../cli/cli.ts";
 import { hasStatus } from "../api/errors.ts";
+import type { Cli } from "../cli/cli.ts";
 import { adviceFor } from "../cli/report.ts";
 import { ClosedPipeError, OrkError, UsageError } from "../errors.ts";
 import { countOf, listWords, safeLine } from "../text.ts";

@@ -17,7 +17,7 @@ const COMPOSE_HINT = "Get the current plugin: https://docs.docker.com/compose/in
 export async function runDocker(
   run: RunProcess,
   args: readonly string[],
-  options: ProcessOptions = {},
+  options: ProcessOptions,
 ): Promise<ProcessResult> {
   try {
     return await run("docker", args, options);

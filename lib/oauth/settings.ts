@@ -24,7 +24,7 @@ export interface Settings {
   timeout: { ms: number; flag: string; covers: "flow" | "login" };
   requestTimeoutMs: number;
   /**
-   * Behave as the standalone script always has: register a public client, ask for offline access
+   * For the standalone script: register a public client, ask for offline access
    * by `access_type`, and forgive broken metadata locations, a missing issuer and any token type.
    */
   legacy?: boolean;

@@ -26,7 +26,7 @@ interface Source {
 export async function skillParts(
   cli: Cli,
   paths: readonly string[],
-  { contentType }: { contentType?: string | undefined } = {},
+  { contentType }: { contentType: string | undefined },
 ): Promise<Part[]> {
   const sources: Source[] = [];
   for (const path of paths) sources.push(...await sourcesAt(cli, path, paths));

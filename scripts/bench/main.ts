@@ -1,9 +1,9 @@
 // `deno task bench [case...]`. See docs/performance.md.
 import { cpus } from "node:os";
+import { say } from "../say.ts";
 import { CASES } from "./cases.ts";
 import { writeData } from "./data.ts";
 import { startServer } from "./server.ts";
-import { say } from "../say.ts";
 
 /** Resolves to whether every target was met. */
 async function bench(names: readonly string[], directory: string): Promise<boolean> {

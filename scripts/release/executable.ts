@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
-import { runDeno } from "./deno.ts";
 import { BUNDLE } from "../paths.ts";
+import { runDeno } from "./deno.ts";
 import type { Platform } from "./platforms.ts";
 
 /** How the bundle runs: with no prompt for a permission, and whatever project it is started in. */

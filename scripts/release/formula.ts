@@ -1,7 +1,7 @@
 // Prints the Homebrew formula of a release.
 import { join } from "node:path";
-import { checksumFor, type Checksums, CHECKSUMS_FILE, readChecksums } from "./checksums.ts";
 import { RELEASE } from "../paths.ts";
+import { checksumFor, type Checksums, CHECKSUMS_FILE, readChecksums } from "./checksums.ts";
 import { archiveName, findPlatform } from "./platforms.ts";
 import { parseRepository } from "./repository.ts";
 import { runScript } from "./script.ts";

@@ -1,10 +1,10 @@
 import { cp, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { RunProcess } from "../../lib/subprocess.ts";
+import { ROOT } from "../paths.ts";
 import { packArchive } from "./archive.ts";
 import { CHECKSUMS_FILE, formatChecksums, sha256Of } from "./checksums.ts";
 import { compiledComponents, licenseFiles } from "./licenses.ts";
-import { ROOT } from "../paths.ts";
 import { archiveName, archiveRoot, hostPlatform, type Platform, PLATFORMS } from "./platforms.ts";
 import { scratchDirectory } from "./scratch.ts";
 import { smokeTest } from "./smoke.ts";

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { OrkError } from "../../lib/errors.ts";
 import type { RunProcess } from "../../lib/subprocess.ts";
+import { RELEASE } from "../paths.ts";
 import { unpackArchive } from "./archive.ts";
 import { checksumFor, CHECKSUMS_FILE, readChecksums, sha256Of } from "./checksums.ts";
-import { RELEASE } from "../paths.ts";
 import { archiveName, archiveRoot, findPlatform, type Platform } from "./platforms.ts";
 import { scratchDirectory } from "./scratch.ts";
 import { runScript } from "./script.ts";

@@ -98,8 +98,7 @@ export class Output {
     if (values.length > 0) await this.write(values.map((value) => this.#json(value)).join(""));
   }
 
-  /** Draws blocks for the terminal or the pipe, whatever the format. */
-  async blocks(blocks: readonly Block[]): Promise<void> {
+  async #draw(blocks: readonly Block[]): Promise<void> {
     const { stdout, clock } = this.#context;
     if (!stdout.isTerminal) return await this.#lines(renderPlain(blocks));
     const { renderTerminal } = await import("./terminal.ts");
@@ -110,7 +109,7 @@ export class Output {
   async #layout(blocks: readonly Block[], { empty }: View): Promise<void> {
     const nothing = blocks.every((block) => "table" in block && block.table.rows.length === 0);
     if (nothing && empty && this.#context.stdout.isTerminal) await this.#messages.note(empty);
-    else await this.blocks(blocks);
+    else await this.#draw(blocks);
   }
 
   async #lines(lines: readonly string[]): Promise<void> {
