@@ -1,3 +1,4 @@
+import { withoutUserInfo } from "../lib/api/url.ts";
 import type { Cli } from "../lib/cli/cli.ts";
 import { contextSetting, resolveSettings } from "../lib/cli/connection.ts";
 import {
@@ -8,7 +9,6 @@ import {
   loadConfig,
   masked,
   requireContext,
-  shownUrl,
   warnOfOverrides,
 } from "../lib/cli/contexts.ts";
 import { completedWith } from "../lib/cli/options.ts";
@@ -68,7 +68,7 @@ function list(cli: Cli): AnyCommand {
     const rows = contexts.map(({ name, url, credential }) => ({
       name,
       current: name === current,
-      registry_url: shownUrl(url),
+      registry_url: withoutUserInfo(url),
       ...credentialFields(credential),
     }));
     await cli.output.print(rows, LIST_VIEW);
@@ -102,7 +102,7 @@ async function pick(cli: Cli, contexts: readonly SavedContext[]): Promise<string
     });
   }
   const choices = contexts
-    .map(({ name, url }) => ({ value: name, label: name, detail: shownUrl(url) }));
+    .map(({ name, url }) => ({ value: name, label: name, detail: withoutUserInfo(url) }));
   return await cli.context.prompts.pick({ message: "Which context?", choices });
 }
 
@@ -120,7 +120,7 @@ function show(cli: Cli): AnyCommand {
       const path = configPath(cli.context) ?? null;
       const settings = {
         name,
-        registry_url: url ? shownUrl(url.value) : null,
+        registry_url: url ? withoutUserInfo(url.value) : null,
         registry_url_source: url?.source ?? null,
         ...credentialFields(credential),
         credential_source: credential?.source ?? null,
@@ -128,7 +128,7 @@ function show(cli: Cli): AnyCommand {
       };
       const fields = Object.entries({
         "Context": name,
-        "URL": url && `${shownUrl(url.value)} (from ${url.source})`,
+        "URL": url && `${withoutUserInfo(url.value)} (from ${url.source})`,
         "Credential": credential && `${describeCredential(credential)} (from ${credential.source})`,
         "Config file": path,
       }).map(([label, value]) => [label, value ?? "none"] as const);

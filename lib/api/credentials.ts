@@ -1,6 +1,7 @@
 // What the engine asks of a vault credential.
 import { OrkError, quote } from "../errors.ts";
 import { asString, asText, at, isObject, type Json, type JsonObject } from "../json.ts";
+import { blankOut } from "../text.ts";
 import type { ApiClient } from "./client.ts";
 import { CREDENTIALS, itemPath, VAULTS } from "./collections.ts";
 import { isLive } from "./names.ts";
@@ -85,10 +86,7 @@ const REPLY_FIELDS = [
 
 /** The known fields of a credential, with no `auth` and no echo of `secrets`. */
 export function redactCredential(reply: Json, secrets: readonly string[]): JsonObject {
-  // A secret may hold a shorter one.
-  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
-  const scrub = (text: string): string =>
-    longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  const scrub = (text: string): string => blankOut(text, secrets, REDACTED);
   function redact(value: Json | undefined, key = ""): Json | undefined {
     if (value !== undefined && SECRET_KEY.test(key)) return REDACTED;
     if (typeof value === "string") return scrub(value);

@@ -1,11 +1,11 @@
 // A route that a user wrote, for `ork api`.
 import { quote, UsageError } from "../errors.ts";
-import type { Query } from "./url.ts";
+import { type Query, withoutUserInfo } from "./url.ts";
 
 /** Splits a path, or a full URL under `base`, into a path from `base` and a query. */
 export function parseRoute(text: string, base: string): { path: string; query: Query } {
   const refuse = (problem: string, hint: string): UsageError =>
-    new UsageError(`${quote(text.replace(/\/\/[^/]*@/, "//"))} ${problem}`, { hints: [hint] });
+    new UsageError(`${quote(withoutUserInfo(text))} ${problem}`, { hints: [hint] });
   const route = text.trim().startsWith(`${base}/`) ? text.trim().slice(base.length) : text.trim();
   if (/^([a-z][a-z\d+.-]*:|[\\/]{2})/i.test(route)) {
     throw refuse(`is not on the registry ${base}`, "Give a path, such as /v1/agents.");

@@ -17,7 +17,7 @@ const LEGACY_SUFFIXES = ["/api/v1", "/v1/registry", "/v1"];
 export function parseRegistryUrl(text: string): RegistryUrl {
   const url = /^https?:\/\//i.test(text.trim()) && URL.canParse(text) ? new URL(text) : undefined;
   if (!url) {
-    const shown = quote(text.replace(/[^/]*@/, ""));
+    const shown = quote(withoutUserInfo(text));
     throw new UsageError(`the registry URL ${shown} is not an http:// or https:// URL`, {
       hints: ["It looks like https://orca.example.com or http://127.0.0.1:8080."],
     });
@@ -30,6 +30,11 @@ export function parseRegistryUrl(text: string): RegistryUrl {
     legacySuffix,
     userInfo: url.username || url.password ? `${url.username}:${url.password}` : undefined,
   };
+}
+
+/** An address without its user name and password, even one whose scheme is missing or mistyped. */
+export function withoutUserInfo(address: string): string {
+  return address.replace(/^([^/@]*\/+)?[^/]*@/, "$1");
 }
 
 export function withoutTrailingSlashes(path: string): string {

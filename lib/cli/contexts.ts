@@ -1,4 +1,5 @@
 // Saved contexts as commands meet them: choosing one, and showing one without its secret.
+import { withoutUserInfo } from "../api/url.ts";
 import type { Config, SavedContext, SavedCredential } from "../config/format.ts";
 import { exposedConfigPath, readConfig } from "../config/store.ts";
 import { quote, UsageError } from "../errors.ts";
@@ -47,12 +48,7 @@ export function requireContext(config: Config, name: string, source?: string): S
 
 export async function contextCandidates({ context }: Cli): Promise<Candidate[]> {
   return (await readConfig(context)).contexts
-    .map(({ name, url }) => ({ value: name, description: shownUrl(url) }));
-}
-
-/** The URL without any user name and password in it. */
-export function shownUrl(url: string): string {
-  return url.replace(/^(\w+:\/\/)?[^/]*@/, "$1");
+    .map(({ name, url }) => ({ value: name, description: withoutUserInfo(url) }));
 }
 
 const SHORTEST_RECOGNISABLE = 13;

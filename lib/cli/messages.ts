@@ -1,4 +1,4 @@
-import { safeLine, safeText } from "../text.ts";
+import { blankOut, safeLine, safeText } from "../text.ts";
 import type { Context } from "./context.ts";
 import { type Style, styleFor } from "./output/style.ts";
 
@@ -43,9 +43,7 @@ export class Messages {
 
   /** The text with every known secret blanked out. */
   redact(text: string): string {
-    let redacted = text;
-    for (const secret of this.#secrets) redacted = redacted.replaceAll(secret, "[redacted]");
-    return redacted;
+    return blankOut(text, this.#secrets, "[redacted]");
   }
 
   #write(text: string): Promise<void> {

@@ -16,6 +16,7 @@ sends("api /v1/agents?limit=1 --all --query data[].id", [
 
 refuses("api https://other.example.com/v1/agents", "is not on the registry");
 refuses("api //other.example.com/v1/agents", "is not on the registry");
+refuses("api user:hunter2@other.example.com/v1", `"other.example.com/v1" is not on the registry`);
 refuses("api /v1/../admin", "is not a plain path");
 refuses("api /v1/%2E%2e/admin", "is not a plain path");
 refuses("api /v1/agents#top", "is not a plain path");
@@ -55,4 +56,15 @@ Deno.test("api repeats a write only on a route that honours idempotency keys", a
     await ork(["api", "-X", "POST", path], { server });
     assert.equal(server.requests.length, count, path);
   }
+});
+
+Deno.test("a secret that holds a shorter one is blanked out whole", async () => {
+  await using server = expectRequests([
+    ["GET /a", Response.json({ message: "got abcdefgh-tail" }, { status: 400 })],
+  ]);
+  const { stderr } = await ork(
+    words("api /a -H X-Key:abcdefgh -H X-Token:abcdefgh-tail"),
+    { server },
+  );
+  assert.match(stderr, /status 400: got \[redacted\]\n/);
 });

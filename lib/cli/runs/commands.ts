@@ -1,4 +1,5 @@
 // Commands that the user can paste to carry on with a run.
+import { withoutUserInfo } from "../../api/url.ts";
 import type { PendingCall } from "../../runs/timeline.ts";
 import { shellWord } from "../../shell.ts";
 import type { Cli } from "../cli.ts";
@@ -11,7 +12,7 @@ export function orkCommand({ flags }: Cli, ...words: string[]): string {
     "ork",
     ...words,
     ...context ? ["--context", context] : [],
-    ...registryUrl ? ["--registry-url", registryUrl.replace(/\/\/[^/]*@/, "//")] : [],
+    ...registryUrl ? ["--registry-url", withoutUserInfo(registryUrl)] : [],
   ].map(shellWord).join(" ");
 }
 
