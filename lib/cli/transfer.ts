@@ -2,6 +2,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { ApiRequest } from "../api/client.ts";
 import type { Part } from "../api/multipart.ts";
+import { makePrivateDirectory } from "../directories.ts";
 import { quote, reasonOf, UsageError } from "../errors.ts";
 import { statIfPresent, writeFileAtomically } from "../files.ts";
 import { safeText } from "../text.ts";
@@ -58,7 +59,7 @@ export async function download(
       label: path,
       total: Number(length) || undefined,
     });
-    if (createParents) await Deno.mkdir(dirname(target), { recursive: true, mode: 0o700 });
+    if (createParents) await makePrivateDirectory(dirname(target));
     await writeFileAtomically(target, freedAfterUse(chunks));
   } finally {
     reply.close();

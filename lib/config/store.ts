@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import type { Context } from "../cli/context.ts";
 import { Input } from "../cli/input.ts";
-import { cannot, OrkError, reasonOf, UsageError } from "../errors.ts";
+import { makePrivateDirectory } from "../directories.ts";
+import { OrkError, reasonOf, UsageError } from "../errors.ts";
 import { statIfPresent, writeFileAtomically } from "../files.ts";
 import { type Json, parseJson } from "../json.ts";
 import { withLock } from "../lock.ts";
@@ -37,8 +38,7 @@ export async function updateConfig<T>(context: Context, change: (config: Config)
       hints: ["Set ORCA_CONFIG_DIR."],
     });
   }
-  await Deno.mkdir(dirname(path), { recursive: true, mode: 0o700 })
-    .catch(cannot("create", dirname(path)));
+  await makePrivateDirectory(dirname(path));
   const { clock, interrupts: { signal }, stderr } = context;
   const onWait = (): void => void stderr.write("Waiting for another ork to save its settings...\n");
   return await withLock(`${path}.lock`, { clock, signal, onWait }, async () => {

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Context } from "../cli/context.ts";
 import { Input } from "../cli/input.ts";
-import { entriesOf } from "../directories.ts";
+import { entriesOf, makePrivateDirectory } from "../directories.ts";
 import { cannot, OrkError, quote, UsageError } from "../errors.ts";
 import { statIfPresent, writeFileAtomically } from "../files.ts";
 
@@ -86,7 +86,7 @@ export class DataDirectory {
 
   /** Makes the directory ready for a stack, unless that would overwrite files of the user's. */
   async claim(): Promise<void> {
-    await makeDirectory(this.path);
+    await makePrivateDirectory(this.path);
     const entries = await entriesOf(this.path).catch(cannot("read", this.path));
     const known = await this.isInitialized() || entries.includes(LOCK_FILE) ||
       await this.read("secrets/internal-token") !== undefined;
@@ -104,7 +104,7 @@ export class DataDirectory {
 
   async protectSecrets(): Promise<void> {
     const secrets = join(this.path, "secrets");
-    await makeDirectory(secrets);
+    await makePrivateDirectory(secrets);
     await setMode(secrets, 0o700);
   }
 
@@ -118,14 +118,11 @@ export class DataDirectory {
   }
 }
 
-async function makeDirectory(path: string): Promise<void> {
-  await Deno.mkdir(path, { recursive: true, mode: 0o700 }).catch(cannot("create", path));
-}
-
 async function setMode(path: string, mode: number): Promise<void> {
   if (Deno.build.os !== "windows") await Deno.chmod(path, mode).catch(cannot("protect", path));
 }
 
 async function removeFile(path: string): Promise<void> {
-  if (await statIfPresent(path)) await Deno.remove(path).catch(cannot("remove", path));
+  const failed = cannot("remove", path);
+  if (await statIfPresent(path).catch(failed)) await Deno.remove(path).catch(failed);
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { cannot } from "../errors.ts";
 import { statIfPresent } from "../files.ts";
 import { listWords } from "../text.ts";
 import { ensureWorkspaceKey } from "./bootstrap.ts";
@@ -59,7 +60,7 @@ async function describeEnvironment({ cli, directory }: Stack): Promise<void> {
     }
   }
   const dotEnv = join(directory.path, ".env");
-  if (await statIfPresent(dotEnv)) {
+  if (await statIfPresent(dotEnv).catch(cannot("read", dotEnv))) {
     await messages.warn(`Compose also reads ${dotEnv}, but ports and egress set there are ignored`);
   }
 }

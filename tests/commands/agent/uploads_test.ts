@@ -136,3 +136,15 @@ for (
     assert.match(stderr, problem);
   });
 }
+
+Deno.test("a download says which directory it cannot create", async () => {
+  await using directory = await tempDir();
+  await Deno.symlink("nowhere", `${directory.path}/out`);
+  await using server = expectRequests([["GET /v1/files/file_1/content", new Response("1,2")]]);
+  const { code, stderr } = await ork(
+    ["agent", "files", "content", "file_1", "--output-file", "out/a.csv"],
+    { server, cwd: directory.path },
+  );
+  assert.equal(code, 1);
+  assert.match(stderr, /^Error: cannot create ".*out": /);
+});
