@@ -1,3 +1,5 @@
+import { shorten } from "./text.ts";
+
 /** Why a command ended without success. Each kind has its own exit code. */
 export type FailureKind =
   | "failure"
@@ -54,7 +56,7 @@ export function reasonOf(error: unknown): string {
 
 /** A user's or server's value as it appears in a message: quoted, on one line, and short. */
 export function quote(value: string): string {
-  return JSON.stringify(value.length > 200 ? `${value.slice(0, 197)}...` : value);
+  return JSON.stringify(shorten(value, 200));
 }
 
 /** For `catch`: turns a fault of the file system into `cannot create "/path": reason`. */
