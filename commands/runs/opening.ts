@@ -161,14 +161,16 @@ export class Opening {
   async send(text: string): Promise<RunFollower> {
     const reader = await readerFor(this.#cli);
     const earlier = this.#follower ? await probeById(reader, this.#follower.id) : this.#earlier;
-    const resources = await upload(this.#cli, this.#attachments.splice(0));
-    if (earlier) {
-      for (const json of resources) {
-        const path = SESSION_RESOURCES.path(earlier.id);
-        await reader.api.json({ method: "POST", path, json, action: "mount a file" });
-      }
+    const id = earlier?.id ?? await this.#create(text, await upload(this.#cli, this.#attachments));
+    // A file is forgotten only once it is mounted, since a chat can try a failed message again.
+    if (!earlier) this.#attachments = [];
+    while (this.#attachments.length > 0) {
+      const [json] = await upload(this.#cli, this.#attachments.slice(0, 1));
+      const path = SESSION_RESOURCES.path(id);
+      await reader.api.json({ method: "POST", path, json, action: "mount a file" });
+      this.#attachments.shift();
     }
-    this.#follower ??= new RunFollower(reader, earlier?.id ?? await this.#create(text, resources));
+    this.#follower ??= new RunFollower(reader, id);
     await this.#follower.send(text, earlier);
     return this.#follower;
   }

@@ -1,6 +1,7 @@
 import { HOSTED_GROUP } from "../api/client.ts";
 import { hasStatus, MissingGroupError, NetworkError, type NetworkFault } from "../api/errors.ts";
 import { ClosedPipeError, OrkError, reasonOf } from "../errors.ts";
+import { NestingError } from "../json.ts";
 import type { Cli } from "./cli.ts";
 import { exitCodeOf } from "./exit_codes.ts";
 
@@ -12,7 +13,11 @@ const NETWORK_ADVICE: Readonly<Record<NetworkFault, string>> = {
 };
 
 /** The one place where an error becomes a message and an exit code. */
-export async function reportError(cli: Cli, error: unknown): Promise<number> {
+export async function reportError(cli: Cli, thrown: unknown): Promise<number> {
+  // Input files name themselves when they are too deep, so this is from a server or a program.
+  const error = thrown instanceof NestingError
+    ? new OrkError(`the reply is ${thrown.message}`, { cause: thrown })
+    : thrown;
   if (error instanceof ClosedPipeError) return exitCodeOf(error);
   const message = error instanceof OrkError ? error.message : `unexpected: ${reasonOf(error)}`;
   if (message) await cli.messages.error(message, adviceFor(cli, error));

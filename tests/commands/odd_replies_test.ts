@@ -73,3 +73,20 @@ Deno.test("no reply crashes a command or steers the terminal", async () => {
     }
   }
 });
+
+Deno.test("a reply that may be text or JSON is held to the limit on nesting too", async () => {
+  const fetch = (url) =>
+    Promise.resolve(
+      String(url).endsWith("/apis")
+        ? Response.json(discovery(ALL_GROUPS))
+        : new Response("[".repeat(101) + "]".repeat(101)),
+    );
+  const { code, stderr } = await ork(words("kafka-connect restart connector a"), {
+    server: { url: "http://engine.invalid" },
+    fetch,
+  });
+  assert.deepEqual([code, stderr], [
+    1,
+    "Error: the reply is nested deeper than the limit of 100 levels\n",
+  ]);
+});

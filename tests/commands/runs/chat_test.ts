@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { InterruptedError } from "../../../lib/errors.ts";
+import { tempDir } from "../../support/files.ts";
+import { apiError } from "../../support/server.ts";
 import { heldScript, workspace } from "./support.ts";
 
 const answerTo = (prompt: string) =>
@@ -71,6 +73,22 @@ Deno.test("a conversation is one session, outlives a failed turn, and says how t
   ]]);
   const [, resume] = /Resume with: ork (.*)/.exec(stderr)!;
   assert.equal((await engine.ork(resume, typing("three"))).stdout, "re: three\n\n");
+});
+
+Deno.test("files are mounted once, even if the first message fails", async () => {
+  await using engine = await workspace();
+  await using dir = await tempDir({ "a.txt": "a", "b.txt": "b" });
+  const chat = (line: string) => engine.ork(line, { ...typing("1", "2", "3"), cwd: dir.path });
+  engine.inject(/^POST \/v1\/sessions$/, () => apiError(500, "broken"));
+  await chat("chat helper --file a.txt");
+  const { id } = engine.log().session;
+  engine.inject(/^POST .*resources$/, () => apiError(500, "broken"));
+  await chat(`chat --session ${id} --file b.txt`);
+  const { resources } = await engine.api(`GET /v1/sessions/${id}`);
+  assert.deepEqual(resources.map(({ mount_path }) => mount_path.split("/").at(-1)).sort(), [
+    "a.txt",
+    "b.txt",
+  ]);
 });
 
 Deno.test("leaving before any message starts no session", async () => {
