@@ -30,6 +30,11 @@ const FIRST_RECONNECT_MS = 500;
 const LONGEST_RECONNECT_MS = 5000;
 /** How long a wait goes on before it is explained, and how often after that. */
 const NOTICE_AFTER_MS = 30_000;
+/**
+ * How long a finished run's last events may lag, which is less than the time between heartbeats.
+ * Heartbeats cannot be counted instead: old ones may be queued ahead of those events.
+ */
+const LAST_EVENTS_MS = 10_000;
 
 export class RunFollower {
   readonly id: string;
@@ -42,8 +47,8 @@ export class RunFollower {
   #watermark: string | undefined;
   /** An end that the session shows and the log never will. It holds once replay has caught up. */
   #verdict: FinalStatus | undefined;
-  /** The newest event of the last check that found the run over before the stream did. */
-  #foundOverAt: { event: string | undefined } | undefined;
+  /** When a check first found the run over before the stream did, and its newest event then. */
+  #foundOverAt: { event: string | undefined; time: number } | undefined;
 
   constructor(reader: Reader, id: string) {
     this.#reader = reader;
@@ -165,13 +170,18 @@ export class RunFollower {
   /** Asks the engine about a run whose stream is quiet. Some turns never log their end. */
   async #check(watch: Watch): Promise<FinalStatus | undefined> {
     const run = await probeById({ ...this.#reader, signal: watch.signal }, this.id);
-    const previous = this.#foundOverAt;
-    this.#foundOverAt = run.status === "running" ? undefined : { event: run.newestEvent };
-    if (run.status === "running") return void await this.#explainWait(watch, run);
-    // Events that are listed but have not been streamed get one more chance to arrive.
+    if (run.status === "running") {
+      this.#foundOverAt = undefined;
+      return void await this.#explainWait(watch, run);
+    }
+    const now = this.#reader.clock.now();
+    if (!this.#foundOverAt || this.#foundOverAt.event !== run.newestEvent) {
+      this.#foundOverAt = { event: run.newestEvent, time: now };
+    }
+    // Events that are listed but have not been streamed get time to arrive.
     const streamedAll = this.#watermark === undefined &&
       run.newestEvent === this.#timeline.newestEvent;
-    const waitedInVain = previous?.event === run.newestEvent && previous && watch.failures === 0;
+    const waitedInVain = now - this.#foundOverAt.time >= LAST_EVENTS_MS && watch.failures === 0;
     return streamedAll || waitedInVain ? run.status : undefined;
   }
 

@@ -72,6 +72,31 @@ Deno.test("a connection that falls silent is replaced", async () => {
   assert.equal((await engine.ork(`runs tail ${id}`, { clock })).stdout, usualLines("hi"));
 });
 
+/** A stream that has each heartbeat in a chunk of its own, and then whatever `rest` has. */
+function afterHeartbeats(count: number, rest: Response) {
+  return new Response(ReadableStream.from(async function* () {
+    for (let n = 0; n < count; n++) yield new TextEncoder().encode(":heartbeat\n\n");
+    yield* rest.body!;
+  }()));
+}
+
+Deno.test("heartbeats that piled up ahead of a run's last events do not cut them off", async () => {
+  await using engine = await workspace();
+  const id = await engine.detached("helper hi");
+  engine.inject(/stream/, async (pass) => afterHeartbeats(6, await pass()));
+  assert.equal((await engine.ork(`runs tail ${id}`)).stdout, usualLines("hi"));
+});
+
+Deno.test("a finished run whose events never stream still ends", async () => {
+  await using engine = await workspace();
+  const id = await engine.detached("helper hi");
+  let ahead = 0;
+  const clock = { ...instantClock(), now: () => Date.now() + (ahead += 15_000) };
+  engine.inject(/stream/, () => afterHeartbeats(Infinity, stream("")));
+  const { code, stdout } = await engine.ork(`runs tail ${id}`, { clock });
+  assert.deepEqual([code, stdout], [0, ""]);
+});
+
 Deno.test("a bad key or an unknown run fails at once", async () => {
   await using engine = await workspace();
   const id = await engine.detached("helper hi");
