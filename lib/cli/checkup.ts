@@ -4,14 +4,14 @@ import { checkCredential } from "../api/credential_check.ts";
 import { API_GROUPS, HEALTH_PROBE } from "../api/discovery.ts";
 import { HttpError } from "../api/errors.ts";
 import { parseRegistryUrl } from "../api/url.ts";
-import { Deadline } from "../clock.ts";
+import { type Clock, Deadline } from "../clock.ts";
 import { configPath } from "../config/location.ts";
 import { exposedConfigPath, readConfig } from "../config/store.ts";
 import { OrkError } from "../errors.ts";
 import { checkDocker } from "../local/docker.ts";
 import { countOf } from "../text.ts";
 import type { Cli } from "./cli.ts";
-import { missingCredential, missingUrl, resolveSettings } from "./connection.ts";
+import { missingCredential, missingUrl, resolveConnection, resolveSettings } from "./connection.ts";
 import { describeCredential } from "./contexts.ts";
 import { adviceFor } from "./report.ts";
 
@@ -62,7 +62,10 @@ export async function runChecks(cli: Cli): Promise<Check[]> {
       ? { status: "warn", message, fix: `Take the legacy suffix ${legacySuffix} off the URL.` }
       : { status: "pass", message };
   });
-  await check("engine", () => checkEngine(cli), { needs: ["url"] });
+  await check("engine", async () => {
+    const connection = await resolveConnection(quiet, { anonymous: true });
+    return await checkEngine(await cli.clientFor(connection), cli.context.clock);
+  }, { needs: ["url"] });
   await check("credential", async () => {
     const settings = await resolveSettings(quiet);
     const { credential } = settings;
@@ -99,9 +102,7 @@ async function checkConfig({ context }: Cli): Promise<Finding> {
     : { status: "pass", message };
 }
 
-async function checkEngine(cli: Cli): Promise<Finding> {
-  const { clock } = cli.context;
-  const api = await cli.anonymousApi();
+async function checkEngine(api: ApiClient, clock: Clock): Promise<Finding> {
   const started = clock.now();
   try {
     await api.json({ ...HEALTH_PROBE, ...PROBE });

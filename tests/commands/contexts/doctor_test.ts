@@ -44,6 +44,16 @@ Deno.test("each failure has a fix, and skips only what depends on it", async () 
   }
 });
 
+Deno.test("a config file that others can read is a warning, given once on stderr", {
+  ignore: Deno.build.os === "windows",
+}, async () => {
+  await using server = registry(KEY);
+  await using me = await user(savedFor(server.url));
+  await Deno.chmod(me.join("config.json"), 0o644);
+  const { json, stderr } = await me.ork("doctor --json", { run });
+  assert.deepEqual([json()[0].status, stderr.match(/other users can read/g)?.length], ["warn", 1]);
+});
+
 Deno.test("missing Docker is a warning, which only --strict fails on", async () => {
   await using server = registry(KEY);
   await using me = await user(savedFor(server.url));
