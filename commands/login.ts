@@ -57,11 +57,11 @@ export default function login(cli: Cli): AnyCommand {
       // A file that cannot be saved to is reported before anybody types a secret.
       const address = await addressFor(cli, await readConfig(cli.context), chosen);
       const { base, userInfo } = parseRegistryUrl(address);
-      const { source, ...credential } = await credentialFrom(cli, flags);
+      const credential = await credentialFrom(cli, flags);
       await checkCredential(
         await cli.clientFor({
           url: { value: address, source: "--registry-url" },
-          credential: { ...credential, source },
+          credential,
         }),
       );
 

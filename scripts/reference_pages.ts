@@ -15,7 +15,7 @@ const OUTPUT_FLAGS = flagItems(outputOptions(true));
 export async function referencePages(context: Context): Promise<Map<string, string>> {
   const top = await CommandNode.root(new Cli(context), root);
   const pages = new Map([["README.md", index(await helpPage(top))]]);
-  for (const child of (await top.children()).filter(({ spec }) => !spec.hidden)) {
+  for (const child of await top.visibleChildren()) {
     const sections: string[] = [];
     for await (const node of child.walk()) {
       if (node.spec.hidden) continue;

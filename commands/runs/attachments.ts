@@ -32,16 +32,13 @@ export async function openAttachments(cli: Cli, paths: readonly string[]): Promi
   return attachments;
 }
 
-/** Uploads the files, and returns the session resources that mount them. */
-export async function upload(cli: Cli, attachments: readonly Attachment[]): Promise<JsonObject[]> {
+/** Uploads the file, and returns the session resource that mounts it. */
+export async function upload(cli: Cli, { name, part }: Attachment): Promise<JsonObject> {
   const api = await cli.api();
-  const resources: JsonObject[] = [];
-  for (const { name, part } of attachments) {
-    const action = `upload ${quote(name)}`;
-    const file = await api.json({ method: "POST", path: FILES.path(), multipart: [part], action });
-    const path = `${MOUNT_DIRECTORY}/${name}`;
-    resources.push({ type: "file", file_id: createdId(file, FILES), mount_path: path });
-    await cli.messages.hint(`Uploaded ${name}; the agent finds it at ${path}`);
-  }
-  return resources;
+  const action = `upload ${quote(name)}`;
+  const file = await api.json({ method: "POST", path: FILES.path(), multipart: [part], action });
+  const path = `${MOUNT_DIRECTORY}/${name}`;
+  const resource = { type: "file", file_id: createdId(file, FILES), mount_path: path };
+  await cli.messages.hint(`Uploaded ${name}; the agent finds it at ${path}`);
+  return resource;
 }

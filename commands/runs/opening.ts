@@ -60,7 +60,8 @@ const MAX_MESSAGE_BYTES = MIB;
 export class Opening {
   readonly #cli: Cli;
   readonly #flags: OpeningFlags;
-  #attachments: Attachment[] = [];
+  /** A file stays here until it is mounted, since a chat can try a failed message again. */
+  #unmounted = new Set<Attachment>();
   #agent: string | undefined;
   #words: readonly string[];
   #earlier: Run | undefined;
@@ -88,7 +89,7 @@ export class Opening {
     ) {
       atMostOneOf({ "--session": session, [flag]: value });
     }
-    opening.#attachments = await openAttachments(cli, flags.file ?? []);
+    opening.#unmounted = new Set(await openAttachments(cli, flags.file ?? []));
     if (session !== undefined) await opening.#resume(checkedReference(session));
     else [opening.#agent, ...opening.#words] = words;
     if (session === undefined && opening.#agent === undefined && !mayPrompt(cli)) {
@@ -161,21 +162,21 @@ export class Opening {
   async send(text: string): Promise<RunFollower> {
     const reader = await readerFor(this.#cli);
     const earlier = this.#follower ? await probeById(reader, this.#follower.id) : this.#earlier;
-    const id = earlier?.id ?? await this.#create(text, await upload(this.#cli, this.#attachments));
-    // A file is forgotten only once it is mounted, since a chat can try a failed message again.
-    if (!earlier) this.#attachments = [];
-    while (this.#attachments.length > 0) {
-      const [json] = await upload(this.#cli, this.#attachments.slice(0, 1));
+    const id = earlier?.id ?? await this.#create(text);
+    for (const attachment of this.#unmounted) {
+      const json = await upload(this.#cli, attachment);
       const path = SESSION_RESOURCES.path(id);
       await reader.api.json({ method: "POST", path, json, action: "mount a file" });
-      this.#attachments.shift();
+      this.#unmounted.delete(attachment);
     }
     this.#follower ??= new RunFollower(reader, id);
     await this.#follower.send(text, earlier);
     return this.#follower;
   }
 
-  async #create(prompt: string, resources: JsonObject[]): Promise<string> {
+  async #create(prompt: string): Promise<string> {
+    const resources: JsonObject[] = [];
+    for (const attachment of this.#unmounted) resources.push(await upload(this.#cli, attachment));
     const title = nonBlank(this.#flags.title) ??
       shorten(prompt.replace(/\s+/g, " "), LONGEST_TITLE);
     const json = {
@@ -191,7 +192,9 @@ export class Opening {
       action: "start a run",
     });
     this.agentName = asString(at(session, "agent.name")) ?? this.agentName;
-    return createdId(session, SESSIONS);
+    const id = createdId(session, SESSIONS);
+    this.#unmounted.clear();
+    return id;
   }
 }
 

@@ -6,8 +6,6 @@ export interface Collection {
   plural: string;
   /** The path of the list, given the ids of its parents, outermost first. */
   path(...parentIds: string[]): string;
-  /** The collections that those ids belong to. */
-  parents?: readonly Collection[];
   /** Whether the list hides archived rows unless it gets `include_archived`. */
   archivable?: boolean;
   /** Whether the list pages by `after_id` and `before_id` instead of `page`. */
@@ -41,7 +39,6 @@ export const AGENT_VERSIONS: Collection = {
   noun: "agent version",
   plural: "agent versions",
   path: (agent: string) => apiPath`/v1/agents/${agent}/versions`,
-  parents: [AGENTS],
 };
 
 export const ENVIRONMENTS: NamedCollection = {
@@ -63,7 +60,6 @@ export const SESSION_EVENTS: Collection = {
   noun: "event",
   plural: "events",
   path: (session: string) => apiPath`/v1/sessions/${session}/events`,
-  parents: [SESSIONS],
   largestPage: 1000,
 };
 
@@ -71,7 +67,6 @@ export const SESSION_THREADS: Collection = {
   noun: "thread",
   plural: "threads",
   path: (session: string) => apiPath`/v1/sessions/${session}/threads`,
-  parents: [SESSIONS],
 };
 
 export const THREAD_EVENTS: Collection = {
@@ -79,7 +74,6 @@ export const THREAD_EVENTS: Collection = {
   plural: "events",
   path: (session: string, thread: string) =>
     apiPath`/v1/sessions/${session}/threads/${thread}/events`,
-  parents: [SESSIONS, SESSION_THREADS],
   largestPage: 1000,
 };
 
@@ -87,14 +81,12 @@ export const SESSION_RESOURCES: Collection = {
   noun: "resource",
   plural: "resources",
   path: (session: string) => apiPath`/v1/sessions/${session}/resources`,
-  parents: [SESSIONS],
 };
 
 export const SESSION_FILES: Collection = {
   noun: "file",
   plural: "files",
   path: (session: string) => apiPath`/v1/sessions/${session}/files`,
-  parents: [SESSIONS],
   pagedById: true,
   largestPage: 1000,
 };
@@ -111,7 +103,6 @@ export const CREDENTIALS: Collection = {
   noun: "credential",
   plural: "credentials",
   path: (vault: string) => apiPath`/v1/vaults/${vault}/credentials`,
-  parents: [VAULTS],
   archivable: true,
 };
 
@@ -127,14 +118,12 @@ export const MEMORIES: Collection = {
   noun: "memory",
   plural: "memories",
   path: (store: string) => apiPath`/v1/memory_stores/${store}/memories`,
-  parents: [MEMORY_STORES],
 };
 
 export const MEMORY_VERSIONS: Collection = {
   noun: "memory version",
   plural: "memory versions",
   path: (store: string) => apiPath`/v1/memory_stores/${store}/memory_versions`,
-  parents: [MEMORY_STORES],
 };
 
 export const FILES: Collection = {
@@ -156,7 +145,6 @@ export const SKILL_VERSIONS: Collection = {
   noun: "skill version",
   plural: "skill versions",
   path: (skill: string) => apiPath`/v1/skills/${skill}/versions`,
-  parents: [SKILLS],
 };
 
 export const TRIGGERS: NamedCollection = {
@@ -170,7 +158,6 @@ export const TRIGGERS: NamedCollection = {
 export const TRIGGER_SESSIONS: Collection = {
   ...SESSIONS,
   path: (trigger: string) => apiPath`/v1/triggers/${trigger}/sessions`,
-  parents: [TRIGGERS],
 };
 
 export const GUARDRAILS: NamedCollection = {

@@ -51,7 +51,6 @@ export async function runChecks(cli: Cli): Promise<Check[]> {
 
   // The config check reports what resolving the settings would warn of.
   const quiet = cli.silent();
-  let api: ApiClient | undefined;
   await check("config", () => checkConfig(cli));
   await check("url", async () => {
     const { url } = await resolveSettings(quiet, { anonymous: true });
@@ -76,11 +75,12 @@ export async function runChecks(cli: Cli): Promise<Check[]> {
     };
   }, { needs: ["url"] });
   await check("access", async () => {
-    await checkCredential(api = await cli.api(), PROBE);
+    await checkCredential(await cli.api(), PROBE);
     return { status: "pass", message: "the engine accepts the credential" };
   }, { needs: ["engine", "credential"] });
   await check("api-groups", async () => {
-    const groups = groupNames(await api?.json({ ...API_GROUPS, ...PROBE }));
+    const api = await cli.api();
+    const groups = groupNames(await api.json({ ...API_GROUPS, ...PROBE }));
     return { status: "pass", message: groups.join(", ") || "none" };
   }, { needs: ["access"], failure: "warn" });
   await check("docker", () => checkLocalDocker(cli), { failure: "warn" });

@@ -25,7 +25,7 @@ const WIDEST_TERM = 34;
 export async function helpPage(node: CommandNode): Promise<HelpPage> {
   const { command, spec, aliases } = node;
   const path = node.path.join(" ");
-  const children = (await node.children()).filter((child) => !child.spec.hidden);
+  const children = await node.visibleChildren();
   const commands = new Map<string, HelpItem[]>();
   for (const { name, spec: { section = "Commands", summary } } of children) {
     commands.set(section, [...commands.get(section) ?? [], [name, summary]]);

@@ -98,9 +98,13 @@ export class CommandNode {
     return Promise.all(this.#entries().map((entry) => this.#build(entry)));
   }
 
+  async visibleChildren(): Promise<CommandNode[]> {
+    return (await this.children()).filter(({ spec }) => !spec.hidden);
+  }
+
   /** The subcommands that a shell offers. */
   async offeredChildren(): Promise<Candidate[]> {
-    return (await this.children()).filter(({ spec }) => !spec.hidden)
+    return (await this.visibleChildren())
       .map(({ name, spec }) => ({ value: name, description: spec.summary }));
   }
 

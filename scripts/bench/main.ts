@@ -1,5 +1,6 @@
 // `deno task bench [case...]`. See docs/performance.md.
 import { cpus } from "node:os";
+import { scratchDirectory } from "../release/scratch.ts";
 import { say } from "../say.ts";
 import { CASES } from "./cases.ts";
 import { writeData } from "./data.ts";
@@ -28,9 +29,5 @@ if (Deno.args.some((name) => !known.includes(name))) {
   await say(`Usage: deno task bench [${known.join("|")}]...`);
   Deno.exit(2);
 }
-const directory = await Deno.makeTempDir({ prefix: "ork-bench-" });
-try {
-  Deno.exitCode = await bench(Deno.args.length > 0 ? Deno.args : known, directory) ? 0 : 1;
-} finally {
-  await Deno.remove(directory, { recursive: true });
-}
+await using scratch = await scratchDirectory();
+Deno.exitCode = await bench(Deno.args.length > 0 ? Deno.args : known, scratch.path) ? 0 : 1;

@@ -4,6 +4,6 @@ export interface Scratch extends AsyncDisposable {
 
 /** A temporary directory. Use it with `await using`. */
 export async function scratchDirectory(): Promise<Scratch> {
-  const path = await Deno.makeTempDir({ prefix: "ork-release-" });
+  const path = await Deno.makeTempDir({ prefix: "ork-" });
   return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }) };
 }

@@ -132,3 +132,16 @@ Deno.test("an engine that fails or hangs gives silence, and is asked once", asyn
   const fetch = (_url, init) => abortable(new Promise<never>(() => {}), init.signal);
   assert.deepEqual(await reply("ork run ", { server, clock, fetch }), [":4"]);
 });
+
+Deno.test("each parent flag completes within the ones before it", async () => {
+  const listed = { data: [{ id: "x_1" }] };
+  await using server = expectRequests([
+    ["GET /v1/sessions", listed],
+    ["GET /v1/sessions/ses_1/threads", listed],
+  ]);
+  const command = "ork agent sessions threads events list";
+  assert.deepEqual(await values(`${command} --thread `, { server }), []);
+  for (const flags of ["--session ", "--limit 1 --session ses_1 --thread "]) {
+    assert.deepEqual(await values(`${command} ${flags}`, { server }), ["x_1"]);
+  }
+});

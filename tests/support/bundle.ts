@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 
-export const PROJECT_ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export { ROOT as PROJECT_ROOT } from "../../scripts/paths.ts";
 
 /** The command line that starts the built bundle. Both test tasks build it first. */
 export const BUNDLE_COMMAND = [

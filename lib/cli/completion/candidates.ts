@@ -37,9 +37,9 @@ export async function complete(
   const found: Candidate[] = [];
   try {
     if (typeof completion === "function") found.push(...await completion(quiet, split.positionals));
-    else if (!("noun" in completion)) found.push(...completion.map((value) => ({ value })));
+    else if (!isCollection(completion)) found.push(...completion.map((value) => ({ value })));
     else {
-      for await (const rows of rowsOf(quiet, completion, split)) found.push(...rows);
+      for await (const rows of rowsOf(quiet, completion, { options, split })) found.push(...rows);
     }
   } catch {
     // What arrived before the failure is still worth offering.
@@ -47,6 +47,10 @@ export async function complete(
     cancel();
   }
   return offered(found, typed);
+}
+
+function isCollection(completion: Completion | undefined): completion is Collection {
+  return typeof completion === "object" && "noun" in completion;
 }
 
 interface Line {
@@ -91,12 +95,14 @@ type Item = Candidate & { name?: string };
 async function* rowsOf(
   cli: Cli,
   collection: Collection,
-  { flags }: SplitArguments,
+  { options, split }: Pick<Line, "options" | "split">,
 ): AsyncGenerator<Item[]> {
   const parentIds: string[] = [];
-  for (const parent of collection.parents ?? []) {
-    const given = flags.findLast(({ option }) => completionOf(option) === parent);
-    if (!given) return;
+  // A nested resource's command starts with a flag for each id that its path takes.
+  for (const flag of options.slice(0, collection.path.length)) {
+    const parent = completionOf(flag);
+    const given = split.flags.findLast(({ option }) => option === flag);
+    if (!given || !isCollection(parent)) return;
     parentIds.push(await cli.names.idOf(parent, given.value));
   }
   const request = {
