@@ -3,7 +3,12 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import type { SessionResource } from "../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../base/errors.ts";
 import { countOf, shorten } from "../base/text.ts";
-import { type Folder, holdsPrivateKey, isSecretName, readFolder } from "../runs/folder.ts";
+import {
+  type Folder,
+  holdsPrivateKey,
+  isSecretName,
+  readFolder,
+} from "../system/folder_listing.ts";
 import { type PlacedFolder, withFolders } from "../runs/folder_mount.ts";
 import { fileMount, type Mount, UPLOADS_DIRECTORY } from "../runs/mounts.ts";
 import { isDirectory } from "../system/directories.ts";

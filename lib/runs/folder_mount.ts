@@ -7,7 +7,7 @@ import { shellWord } from "../base/shell.ts";
 import { countOf } from "../base/text.ts";
 import { writeAll } from "../system/files.ts";
 import type { Input, Upload } from "../system/input.ts";
-import type { Folder } from "./folder.ts";
+import type { Folder } from "../system/folder_listing.ts";
 import {
   isReplacedBy,
   MAX_FILE_BYTES,

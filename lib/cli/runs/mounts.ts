@@ -4,7 +4,7 @@ import { MEMORY_STORES } from "../../api/collections.ts";
 import type { SessionResource } from "../../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
-import type { Folder } from "../../runs/folder.ts";
+import type { Folder } from "../../system/folder_listing.ts";
 import {
   checkDistinct,
   checkSizes,
@@ -130,7 +130,7 @@ const MOST_NAMED = 10;
 async function placedFolder(cli: Cli, text: string): Promise<PlacedFolder> {
   const { path, mount } = await splitMount(cli, text);
   if (path.trim() === "") throw new UsageError("--dir is blank");
-  const { readFolder } = await import("../../runs/folder.ts");
+  const { readFolder } = await import("../../system/folder_listing.ts");
   const folder = await readFolder(await cli.input.resolve(path))
     .catch((error: unknown) =>
       Promise.reject(error instanceof OrkError ? error : unreadable(path, error))

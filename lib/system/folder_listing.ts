@@ -2,8 +2,8 @@
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { unreadable } from "../base/errors.ts";
-import { withFile } from "../system/chunks.ts";
-import { entriesOf } from "../system/directories.ts";
+import { withFile } from "./chunks.ts";
+import { entriesOf } from "./directories.ts";
 
 export interface Folder {
   /** With its links resolved. */
