@@ -3,9 +3,9 @@ import { cannot } from "../base/errors.ts";
 
 export interface LockOptions {
   clock: Clock;
-  signal: AbortSignal;
+  signal: AbortSignal | undefined;
   /** Called once if another process keeps the lock for more than a moment. */
-  onWait(): void;
+  onWait?(): void;
 }
 
 const MOMENT_MS = 1000;
@@ -17,7 +17,7 @@ const MOMENT_MS = 1000;
  */
 export async function withLock<T>(
   path: string,
-  { clock, signal, onWait }: LockOptions,
+  { clock, signal, onWait = () => {} }: LockOptions,
   work: () => Promise<T>,
 ): Promise<T> {
   const failed = cannot("lock", path);

@@ -54,7 +54,7 @@ export class History {
     const { clock, interrupts: { signal } } = this.#context;
     await this.#withFile(async (path) => {
       await makePrivateDirectory(dirname(path));
-      await withLock(`${path}.lock`, { clock, signal, onWait: () => {} }, async () => {
+      await withLock(`${path}.lock`, { clock, signal }, async () => {
         // Another chat may have added to it meanwhile.
         const saved = { version: VERSION, messages: withNewest(message, await this.#read(path)) };
         await writeFileAtomically(path, `${JSON.stringify(saved, null, 2)}\n`, { mode: 0o600 });
