@@ -71,7 +71,6 @@ Everything is checked before the first write. Nothing is deleted or archived, ex
         "Archive what has the mark of --project and no manifest; a trigger is deleted",
       ),
     )
-    .addOption(booleanOption("-y, --yes", "Prune without asking"))
     .action(async ({ file, ...options }) => {
       await (await import("../lib/cli/manifests/apply.ts")).apply(cli, file, options);
     });

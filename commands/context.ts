@@ -1,7 +1,9 @@
 import { ENVIRONMENTS } from "../lib/api/collections.ts";
 import { withoutUserInfo } from "../lib/api/url.ts";
 import type { Cli } from "../lib/cli/cli.ts";
+import { confirmIfProtected } from "../lib/cli/confirm.ts";
 import {
+  contextInUse,
   defaultEnvironment,
   resolveSettings,
   warnOfOverrides,
@@ -17,7 +19,7 @@ import {
   requireContext,
 } from "../lib/cli/connection/saved_contexts.ts";
 import { contextSetting } from "../lib/cli/connection/setting.ts";
-import { completedWith, textOption } from "../lib/cli/parse/options.ts";
+import { booleanOption, completedWith, textOption } from "../lib/cli/parse/options.ts";
 import type { View } from "../lib/cli/output/view.ts";
 import { type AnyCommand, Argument } from "../lib/cli/parse/parser.ts";
 import { command, group } from "../lib/cli/parse/tree.ts";
@@ -75,12 +77,13 @@ function list(cli: Cli): AnyCommand {
   }).action(async () => {
     const { contexts, currentName = DEFAULT_CONTEXT } = await loadConfig(cli);
     const current = contextSetting(cli)?.value ?? currentName;
-    const rows = contexts.map(({ name, url, credential, environment }) => ({
+    const rows = contexts.map(({ name, url, credential, environment, isProtected }) => ({
       name,
       current: name === current,
       registry_url: withoutUserInfo(url),
       ...credentialFields(credential),
       default_environment: environment ?? null,
+      protected: isProtected,
     }));
     await cli.output.print(rows, LIST_VIEW);
   });
@@ -131,6 +134,7 @@ function show(cli: Cli): AnyCommand {
       const { url, credential, saved } = await resolveSettings(cli);
       const name = (saved ?? activeIn(cli, await readConfig(cli.context)))?.name ?? null;
       const environment = await defaultEnvironment(cli);
+      const isProtected = (await contextInUse(cli))?.isProtected ?? false;
       const path = configPath(cli.context) ?? null;
       const settings = {
         name,
@@ -140,6 +144,7 @@ function show(cli: Cli): AnyCommand {
         credential_source: credential?.source ?? null,
         default_environment: environment?.value ?? null,
         default_environment_source: environment?.source ?? null,
+        protected: isProtected,
         config_file: path,
       };
       const fields = Object.entries({
@@ -147,6 +152,7 @@ function show(cli: Cli): AnyCommand {
         "URL": url && `${withoutUserInfo(url.value)} (from ${url.source})`,
         "Credential": credential && `${describeCredential(credential)} (from ${credential.source})`,
         ...environment && { "Environment": `${environment.value} (from ${environment.source})` },
+        ...isProtected && { "Protected": "yes" },
         "Config file": path,
       }).map(([label, value]) => [label, value ?? "none"] as const);
       await cli.output.print<typeof settings>(settings, {
@@ -160,11 +166,13 @@ function show(cli: Cli): AnyCommand {
 function set(cli: Cli): AnyCommand {
   return command({
     effect: "writes",
-    summary: "Set the environment in which a context's runs start",
-    details: "The --environment of a run beats it, and so does ORCA_ENVIRONMENT.",
+    summary: "Set a context's default environment, or protect it",
+    details: "Runs start in the default environment, unless --environment or ORCA_ENVIRONMENT " +
+      "names another. In a protected context, a command that destroys asks first or needs --yes.",
     examples: [
       "ork context set --environment sandbox",
       "ork context set prod --environment ''",
+      "ork context set prod --protected",
     ],
   })
     .addArgument(nameArgument("[name]", "Name of the context; by default the one in force"))
@@ -172,9 +180,12 @@ function set(cli: Cli): AnyCommand {
       textOption("--environment <environment>", "Name or id, or an empty value for none"),
       ENVIRONMENTS,
     ))
+    .addOption(booleanOption("--protected", "Protect it; --protected=false undoes that"))
     .action(async (given, flags) => {
       const environment = flags.environment?.trim();
-      if (environment === undefined) throw new UsageError("--environment is required");
+      if (environment === undefined && flags.protected === undefined) {
+        throw new UsageError("--environment or --protected is required");
+      }
       const saved = await readConfig(cli.context);
       const name = (given === undefined ? activeIn(cli, saved) : requireContext(saved, given))
         ?.name;
@@ -184,8 +195,16 @@ function set(cli: Cli): AnyCommand {
         });
       }
       await changeConfig(cli, (config) => {
-        config.set({ ...requireContext(config, name), environment });
+        const context = requireContext(config, name);
+        if (environment !== undefined) config.set({ ...context, environment });
+        if (flags.protected !== undefined) config.setProtected(name, flags.protected);
       });
+      if (flags.protected !== undefined) {
+        await cli.messages.note(
+          `Context ${quote(name)} is ${flags.protected ? "" : "not "}protected.`,
+        );
+      }
+      if (environment === undefined) return;
       await cli.messages.note(
         environment
           ? `Runs in context ${quote(name)} start in the environment ${quote(environment)}.`
@@ -205,7 +224,8 @@ function remove(cli: Cli): AnyCommand {
   })
     .addArgument(nameArgument("<name>", "Name of the context"))
     .action(async (name) => {
-      requireContext(await readConfig(cli.context), name);
+      const context = requireContext(await readConfig(cli.context), name);
+      await confirmIfProtected(cli, { action: "delete all that is saved", context });
       const wasCurrent = await changeConfig(cli, (config) => {
         const current = config.currentName === name;
         config.delete(name);

@@ -1,4 +1,5 @@
 import type { Cli } from "../lib/cli/cli.ts";
+import { confirmIfProtected } from "../lib/cli/confirm.ts";
 import {
   activeContext,
   changeConfig,
@@ -19,6 +20,7 @@ export default function logout(cli: Cli): AnyCommand {
     const { context, messages } = cli;
     const saved = await activeContext(cli);
     if (saved?.credential) {
+      await confirmIfProtected(cli, { action: "forget the credential", context: saved });
       await changeConfig(cli, (config) => {
         config.set({ ...requireContext(config, saved.name), credential: undefined });
       });

@@ -1,6 +1,7 @@
 import type { ApiRequest } from "../../lib/api/client.ts";
 import { kafkaRequests } from "../../lib/api/hosted.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
+import { isConfirmed } from "../../lib/cli/confirm.ts";
 import { booleanOption, int64Option, textOption } from "../../lib/cli/parse/options.ts";
 import type { AnyCommand } from "../../lib/cli/parse/parser.ts";
 import { nonBlank } from "../../lib/cli/parse/values.ts";
@@ -10,7 +11,6 @@ import { listWords } from "../../lib/base/text.ts";
 import { perform, requireHosted } from "../../lib/cli/hosted/actions.ts";
 import { readJsonFlag } from "../../lib/cli/hosted/input.ts";
 import { jsonOption } from "../../lib/cli/resource/long_values.ts";
-import { confirm } from "./confirm.ts";
 import { connectorCommand } from "./connector_command.ts";
 
 const DETAILS = "Kafka Connect allows this only while the connector is stopped. " +
@@ -36,7 +36,7 @@ export function patchOffsets(cli: Cli): AnyCommand {
       await performIfConfirmed(cli, {
         request: kafkaRequests.patchOffsets(name, await offsetEntry(cli, flags)),
         force: flags.force,
-        question: `Change the offsets of connector ${quote(name)}?`,
+        action: `change the offsets of connector ${quote(name)}`,
         done: `Changed the offsets of connector ${quote(name)}.`,
       });
     });
@@ -50,7 +50,7 @@ export function deleteOffsets(cli: Cli): AnyCommand {
       performIfConfirmed(cli, {
         request: kafkaRequests.deleteOffsets(name),
         force,
-        question: `Delete all the offsets of connector ${quote(name)}?`,
+        action: `delete all the offsets of connector ${quote(name)}`,
         done: `Deleted the offsets of connector ${quote(name)}.`,
       })
     );
@@ -101,7 +101,7 @@ async function offsetEntry(
 interface GuardedWrite {
   request: ApiRequest;
   force: boolean | undefined;
-  question: string;
+  action: string;
   done: string;
 }
 
@@ -109,7 +109,7 @@ async function performIfConfirmed(cli: Cli, write: GuardedWrite): Promise<void> 
   if (!write.force) {
     // Nobody should be asked about something that this server cannot do.
     await requireHosted(cli);
-    if (!await confirm(cli, write.question)) {
+    if (!await isConfirmed(cli, { action: write.action, acceptsStdin: true })) {
       return await cli.messages.note("Cancelled; the offsets are unchanged.");
     }
   }

@@ -1,12 +1,10 @@
 import type { Cli } from "../../lib/cli/cli.ts";
+import { confirm } from "../../lib/cli/confirm.ts";
 import { openStack } from "../../lib/cli/connection/local_stack.ts";
-import { booleanOption } from "../../lib/cli/parse/options.ts";
 import type { AnyCommand } from "../../lib/cli/parse/parser.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
-import { SilentExit, UsageError } from "../../lib/base/errors.ts";
-import type { Stack } from "../../lib/local/stack.ts";
+import { savedContextOf } from "../../lib/local/saved_context.ts";
 import { hasVolumes, resetStack } from "../../lib/local/teardown.ts";
-import { safeLine } from "../../lib/base/text.ts";
 import { dataDirOption, NOT_INITIALIZED } from "./data_dir.ts";
 
 export default function reset(cli: Cli): AnyCommand {
@@ -18,25 +16,16 @@ export default function reset(cli: Cli): AnyCommand {
     examples: ["ork local reset", "ork local reset --yes --data-dir scratch-stack"],
   })
     .addOption(dataDirOption())
-    .addOption(booleanOption("-y, --yes", "Delete without asking"))
-    .action(async ({ dataDir, yes }) => {
+    .action(async ({ dataDir }) => {
       const stack = await openStack(cli, dataDir);
       if (!await stack.directory.isInitialized() && !await hasVolumes(stack)) {
         return await cli.output.line(NOT_INITIALIZED);
       }
-      if (!yes) await confirmReset(cli, stack);
+      await confirm(cli, {
+        action: `delete all data and keys of the stack in ${stack.directory.path}`,
+        context: await savedContextOf(stack) ?? null,
+      });
       await resetStack(stack);
       await cli.messages.note("Deleted the local stack and its data.");
     });
-}
-
-async function confirmReset(cli: Cli, { directory }: Stack): Promise<void> {
-  const loss = `all data and keys of the stack in ${safeLine(directory.path)}`;
-  if (!cli.interactive) {
-    throw new UsageError(`this would delete ${loss}`, { hints: ["Add --yes to go ahead."] });
-  }
-  if (!await cli.context.prompts.confirm({ message: `Delete ${loss}?` })) {
-    await cli.messages.note("Nothing was deleted.");
-    throw new SilentExit();
-  }
 }

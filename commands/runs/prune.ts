@@ -1,7 +1,8 @@
 import { AGENTS } from "../../lib/api/collections.ts";
-import { SilentExit, UsageError } from "../../lib/base/errors.ts";
+import { SilentExit } from "../../lib/base/errors.ts";
 import { countOf } from "../../lib/base/text.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
+import { confirm } from "../../lib/cli/confirm.ts";
 import { tableOf } from "../../lib/cli/output/view.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { booleanOption } from "../../lib/cli/parse/options.ts";
@@ -32,8 +33,7 @@ export default function pruneRuns(cli: Cli): AnyCommand {
     .addOption(referenceOption("--agent <agent>", { what: "Only this agent", collection: AGENTS }))
     .addOption(booleanOption("--with-uploads", "Delete the files that were uploaded for them too"))
     .addOption(booleanOption("--dry-run", "Only list them"))
-    .addOption(booleanOption("-y, --yes", "Delete without asking"))
-    .action(async ({ olderThan, agent, withUploads = false, dryRun, yes }) => {
+    .action(async ({ olderThan, agent, withUploads = false, dryRun }) => {
       const { output, messages } = cli;
       // A script's empty variable must not widen this to every agent.
       const reference = agent === undefined ? undefined : requireText("--agent", agent);
@@ -53,9 +53,9 @@ export default function pruneRuns(cli: Cli): AnyCommand {
         });
       const goesAhead = plan.runs.length > 0 && !dryRun;
       // Data is one document, and so says what did happen.
-      const listsFirst = output.format === "text" || !goesAhead || !yes;
+      const listsFirst = output.format === "text" || !goesAhead || !cli.flags.yes;
       if (listsFirst) await list(plan, false);
-      if (goesAhead && !yes) await confirm(cli, amountOf(plan));
+      if (goesAhead) await confirm(cli, { action: `delete ${amountOf(plan)}` });
       const done = goesAhead ? await prune(engine, plan, options) : undefined;
       if (done && !listsFirst) await list(done, true);
       const failures = [...plan.failures, ...done?.failures ?? []];
@@ -74,13 +74,4 @@ export default function pruneRuns(cli: Cli): AnyCommand {
 function amountOf({ runs, uploads }: Pruning): string {
   return countOf(runs.length, "run") +
     (uploads.length > 0 ? ` and ${countOf(uploads.length, "upload")}` : "");
-}
-
-async function confirm(cli: Cli, amount: string): Promise<void> {
-  if (!cli.interactive) {
-    throw new UsageError(`this would delete ${amount}`, { hints: ["Add --yes to go ahead."] });
-  }
-  if (await cli.context.prompts.confirm({ message: `Delete ${amount}?` })) return;
-  await cli.messages.note("Nothing was deleted.");
-  throw new SilentExit();
 }

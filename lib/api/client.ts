@@ -45,6 +45,8 @@ export interface ClientOptions extends Transport {
   authHeaders: AuthHeaders;
   /** Gets a fresh credential after a 401, for one that is short-lived. */
   renewAuth?: (() => Promise<AuthHeaders>) | undefined;
+  /** Awaited before each request that is not a read. If it throws, nothing is sent. */
+  beforeWrite?: (() => Promise<void>) | undefined;
   /** The limit on a JSON request, and on silence in a transfer. 0 is none. */
   timeoutMs: number;
   /** Aborts every request. */
@@ -166,8 +168,9 @@ export class ApiClient {
     const group = /^\/apis\/([^/?]+)\//.exec(request.path)?.[1];
     if (group && !request.ungated) await this.requireGroup(group);
 
-    const { clock, trace } = this.#options;
+    const { clock, trace, beforeWrite } = this.#options;
     const method = request.method ?? "GET";
+    if (beforeWrite && !isRead(method)) await beforeWrite();
     // The engine replays the reply to a POST or DELETE whose key it knows; hosted routes do not.
     const keyed = (method === "POST" || method === "DELETE") && ENGINE_ROUTE.test(request.path);
     const attempt = this.#prepare(request, { method, streamed, keyed });

@@ -22,7 +22,12 @@ export class Cli {
   credentialSource: string | undefined;
   /** For a command that runs for days: after a 401 it looks for a newer saved credential. */
   followsLogins = false;
+  /** The command's name, if its effect is `destroys`. */
+  destructiveCommand: string | undefined;
+  /** Whether the user has said yes to this command, so that it is not asked about twice. */
+  confirmed = false;
   #api: Promise<ApiClient> | undefined;
+  #writeGuard: Promise<void> | undefined;
 
   constructor(context: Context) {
     this.context = context;
@@ -60,11 +65,20 @@ export class Cli {
     const stderr = { ...this.context.stderr, write: () => Promise.resolve() };
     const silent = new Cli({ ...this.context, stderr, ...changes });
     silent.flags = this.flags;
+    silent.destructiveCommand = this.destructiveCommand;
+    silent.confirmed = this.confirmed;
     return silent;
   }
 
   async #connect(options: { anonymous: boolean }): Promise<ApiClient> {
     return await this.clientFor(await resolveConnection(this, options));
+  }
+
+  /** Writes that start together share one question, and a no refuses them all. */
+  #guardWrite(): Promise<void> {
+    const action = `run \`${this.destructiveCommand}\``;
+    return this.#writeGuard ??= import("./confirm.ts")
+      .then(({ confirmIfProtected }) => confirmIfProtected(this, { action }));
   }
 
   /** A client for a connection other than the invocation's own. */
@@ -92,6 +106,7 @@ export class Cli {
       baseUrl: base,
       authHeaders: await authorize(),
       renewAuth: this.followsLogins ? reauthorize : expires ? authorize : undefined,
+      beforeWrite: this.destructiveCommand ? () => this.#guardWrite() : undefined,
       timeoutMs: this.flags.requestTimeout ?? DEFAULT_REQUEST_TIMEOUT_MS,
       signal: this.signal,
       fetch,

@@ -82,6 +82,7 @@ async function actionFor(
   const values: GlobalFlags & OutputFlags = flagValues(meant, options);
   const args = argumentValues(meant, command.arguments);
   cli.flags = { ...values, errorFormat };
+  if (spec.effect === "destroys") cli.destructiveCommand = node.path.join(" ");
   if (spec.prints) await cli.output.configure(values);
   return () => command.run(args, values);
 }

@@ -23,6 +23,8 @@ export interface SavedContext {
   credential: SavedCredential | undefined;
   /** The name or id of the environment in which runs start by default. */
   environment: string | undefined;
+  /** Whether a command that destroys needs a yes in it. */
+  isProtected: boolean;
 }
 
 export class Config {
@@ -67,16 +69,22 @@ export class Config {
       url: String(entry.registry_url).trim(),
       credential: field && { field, value: String(entry[field]).trim() },
       environment: asString(entry.default_environment)?.trim() || undefined,
+      isProtected: Boolean(entry.protected),
     };
   }
 
-  set({ name, url, credential, environment }: SavedContext): void {
+  /** Leaves the context's protection as it is. */
+  set({ name, url, credential, environment }: Omit<SavedContext, "isProtected">): void {
     const entry: JsonObject = { ...this.#contexts.get(name), registry_url: url };
     for (const field of CREDENTIAL_FIELDS) delete entry[field];
     if (credential) entry[credential.field] = credential.value;
     if (environment) entry.default_environment = environment;
     else delete entry.default_environment;
     this.#contexts.set(name, entry);
+  }
+
+  setProtected(name: string, isProtected: boolean): void {
+    this.#contexts.set(name, { ...this.#contexts.get(name), protected: isProtected || undefined });
   }
 
   delete(name: string): void {

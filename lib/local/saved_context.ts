@@ -36,12 +36,24 @@ function pointsAtAStack({ url, credential }: SavedContext): boolean {
     dataDirectoryOfKey(credential.value) !== undefined;
 }
 
+function ownContextIn(config: Config, { keyPath }: Stack): SavedContext | undefined {
+  const saved = config.get(CONTEXT_NAME);
+  const { field, value } = saved?.credential ?? {};
+  return field === "api_key_file" && value === keyPath ? saved : undefined;
+}
+
+/** The context, if it is this stack's and the config file can be read. */
+export async function savedContextOf(stack: Stack): Promise<SavedContext | undefined> {
+  try {
+    return ownContextIn(await readConfig(stack.context), stack);
+  } catch (error) {
+    if (!(error instanceof OrkError) || stack.signal.aborted) throw error;
+  }
+}
+
 /** Removes the context if it is this stack's. */
 export async function forgetContext(stack: Stack): Promise<void> {
-  const isOurs = (config: Config): boolean => {
-    const credential = config.get(CONTEXT_NAME)?.credential;
-    return credential?.field === "api_key_file" && credential.value === stack.keyPath;
-  };
+  const isOurs = (config: Config): boolean => ownContextIn(config, stack) !== undefined;
   await warnOnFailure(stack, "removed", async () => {
     // Looking first spares a user who has no config file from getting one.
     if (!isOurs(await readConfig(stack.context))) return;

@@ -1,14 +1,15 @@
 import { TRIGGER_SESSIONS, TRIGGERS } from "../../../lib/api/collections.ts";
 import type { Trigger } from "../../../lib/api/resources/trigger.ts";
 import type { AnyCommand } from "../../../lib/cli/parse/parser.ts";
-import { type CommandFactory, group, lazy } from "../../../lib/cli/parse/tree.ts";
+import { group, lazy } from "../../../lib/cli/parse/tree.ts";
 import { createCommand, updateCommand } from "../../../lib/cli/resource/form_commands.ts";
 import { listCommand, ownedListCommand } from "../../../lib/cli/resource/list.ts";
 import { ID_COLUMN, NAME_COLUMN, resource } from "../../../lib/cli/resource/resource.ts";
-import { deleteCommand, getCommand, itemCommand } from "../../../lib/cli/resource/verbs.ts";
+import { deleteCommand, getCommand } from "../../../lib/cli/resource/verbs.ts";
 import { agentFilter } from "../agent_filter.ts";
 import { SESSION } from "../sessions/resource.ts";
 import { TRIGGER_FORM } from "./form.ts";
+import { pauseCommand } from "./pause.ts";
 
 const TRIGGER = resource({
   command: "agent triggers",
@@ -31,16 +32,6 @@ function describeSource({ source }: Trigger): string {
   return `${type} ${schedule || topic_pattern || topics.join(", ")}`;
 }
 
-function switchCommand(verb: string, text: { summary: string; done: string }): CommandFactory {
-  return itemCommand(TRIGGER, {
-    verb,
-    effect: "writes",
-    method: "POST",
-    suffix: `/${verb}`,
-    ...text,
-  });
-}
-
 export default function triggers(): AnyCommand {
   return group({
     summary: "Manage triggers, which start sessions on a schedule or from a topic",
@@ -56,8 +47,8 @@ export default function triggers(): AnyCommand {
       update: updateCommand(TRIGGER, TRIGGER_FORM, {
         details: "A change to the source needs --source-type. The agent and its version are fixed.",
       }),
-      pause: switchCommand("pause", { summary: "Stop a trigger from firing", done: "Paused" }),
-      unpause: switchCommand("unpause", { summary: "Let a trigger fire again", done: "Unpaused" }),
+      pause: pauseCommand(TRIGGER, "pause"),
+      unpause: pauseCommand(TRIGGER, "unpause"),
       run: lazy(() => import("./run.ts")),
       delete: deleteCommand(TRIGGER),
       sessions: ownedListCommand(TRIGGER, {

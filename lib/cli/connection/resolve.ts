@@ -78,10 +78,14 @@ function sourceOf({ name }: SavedContext): string {
 export async function defaultEnvironment(cli: Cli): Promise<Setting | undefined> {
   const exported = cli.context.env("ORCA_ENVIRONMENT")?.trim();
   if (exported) return { value: exported, source: "ORCA_ENVIRONMENT" };
+  const saved = await contextInUse(cli);
+  return saved?.environment ? { value: saved.environment, source: sourceOf(saved) } : undefined;
+}
+
+/** The context in force, unless a flag or variable points at another engine. */
+export async function contextInUse(cli: Cli): Promise<SavedContext | undefined> {
   const saved = await (await import("./saved_contexts.ts")).activeContextIfReadable(cli);
-  return saved?.environment && isSameRegistry(urlInUse(cli, saved).value, saved.url)
-    ? { value: saved.environment, source: sourceOf(saved) }
-    : undefined;
+  return saved && isSameRegistry(urlInUse(cli, saved).value, saved.url) ? saved : undefined;
 }
 
 function credentialOf(cli: Cli): Credential | undefined {

@@ -5,17 +5,16 @@ import type { Plan, PlanOptions } from "../../apply/plan.ts";
 import { actionOf, effectsOf, needsReplacement, type PlanStep } from "../../apply/plan_step.ts";
 import { formatPath, placeOf } from "../../apply/problems.ts";
 import { idOf } from "../../apply/workspace.ts";
-import { OrkError, UsageError } from "../../base/errors.ts";
+import { UsageError } from "../../base/errors.ts";
 import { countOf, listWords, safeLine } from "../../base/text.ts";
 import type { Cli } from "../cli.ts";
+import { confirm, confirmIfProtected } from "../confirm.ts";
 import { ApplyReport } from "./apply_report.ts";
 import { makePlan } from "./diff.ts";
 import { renderPlan } from "./plan_text.ts";
 
 export interface ApplyOptions extends PlanOptions {
   replace?: boolean | undefined;
-  /** Prunes without asking. */
-  yes?: boolean | undefined;
 }
 
 export async function apply(
@@ -25,11 +24,15 @@ export async function apply(
 ): Promise<void> {
   const plan = await makePlan(cli, paths, options);
   if (!options.replace) refuseReplacements(plan.steps);
-  if (plan.pruned?.length && !options.yes) await confirmPruning(cli, plan);
+  if (plan.pruned?.length && !cli.flags.yes) await confirmPruning(cli, plan);
   else {
     for (const step of plan.steps) {
       for (const effect of effectsOf(step)) await cli.messages.warn(`${titleOf(step)}: ${effect}`);
     }
+  }
+  // The client would ask at the first write, in the middle of the progress report.
+  if (plan.pruned?.length || plan.steps.some((step) => actionOf(step) !== "unchanged")) {
+    await confirmIfProtected(cli, { action: "apply the plan" });
   }
   const progress = new ApplyReport(cli, plan);
   try {
@@ -42,19 +45,11 @@ export async function apply(
 
 async function confirmPruning(cli: Cli, plan: Plan): Promise<void> {
   const { pruned = [] } = plan;
-  const count = countOf(pruned.length, "resource");
-  if (!cli.interactive) {
-    const lines = pruned.map((orphan) => safeLine(`${titleOf(orphan)} (${idOf(orphan.row)})`));
-    throw new UsageError(
-      [`${count} would be pruned, so nothing was changed:`, ...lines].join("\n"),
-      {
-        hints: ["With --yes, apply goes ahead without asking."],
-      },
-    );
-  }
-  await cli.context.stderr.write(renderPlan(plan, cli.messages.style));
-  const message = `Apply this plan, and prune ${count}? That cannot be undone.`;
-  if (!await cli.context.prompts.confirm({ message })) throw new OrkError("nothing was changed");
+  if (cli.interactive) await cli.context.stderr.write(renderPlan(plan, cli.messages.style));
+  await confirm(cli, {
+    action: `apply the plan and prune ${countOf(pruned.length, "resource")} for good`,
+    items: pruned.map((orphan) => `${titleOf(orphan)} (${idOf(orphan.row)})`),
+  });
 }
 
 function refuseReplacements(steps: readonly PlanStep[]): void {

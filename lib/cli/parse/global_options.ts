@@ -13,6 +13,13 @@ export interface GlobalFlags {
   requestTimeout?: number;
   errorFormat?: typeof ERROR_FORMATS[number] | "";
   debug?: boolean;
+  /** Only for a command that has `yesOption()`. */
+  yes?: boolean;
+}
+
+/** The flag that `confirm` reads. The tree adds it to every command that destroys. */
+export function yesOption(): AnyOption {
+  return booleanOption("-y, --yes", "Go ahead without asking");
 }
 
 /** The flags that every command takes, at any position. */

@@ -4,11 +4,15 @@ import type { Cli } from "../cli.ts";
 import type { Candidate } from "./options.ts";
 import { type Format, outputOptions } from "../output/formats.ts";
 import { type AnyCommand, Command } from "./command.ts";
+import { yesOption } from "./global_options.ts";
 import type { AnyOption } from "./option.ts";
 
 export type CommandFactory = (cli: Cli) => AnyCommand | Promise<AnyCommand>;
 
-/** What a command does to the engine or this machine. What `destroys` cannot be undone. */
+/**
+ * What a command does to the engine or this machine. What `destroys` cannot be undone: such a
+ * command takes `--yes`, and in a protected context its first write to the engine needs a yes.
+ */
 export type Effect = "reads" | "writes" | "destroys";
 
 export interface Topic {
@@ -81,6 +85,9 @@ export class CommandNode {
 
   private constructor(cli: Cli, built: AnyCommand, path: string[], aliases: string[]) {
     const { spec } = built;
+    if (spec.effect === "destroys" && !built.options.some(({ long }) => long === "--yes")) {
+      withOptions(built, [yesOption()]);
+    }
     this.command = spec.prints ? withOptions(built, outputOptions(spec.prints)) : built;
     this.spec = spec;
     this.path = path;

@@ -80,7 +80,7 @@ Deno.test("pruning needs a project, and --yes or a person's yes before any write
       [["--prune", "--yes", "--project", " "], /invalid value " " for --project/],
       [
         PRUNE,
-        /4 resources would be pruned, so nothing was changed:\n {2}Trigger "nightly".*--yes/s,
+        /would apply the plan and prune 4 resources for good:\n {2}Trigger "nightly".*--yes/s,
       ],
     ] as const
   ) {

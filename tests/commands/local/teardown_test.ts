@@ -29,7 +29,7 @@ Deno.test("reset deletes nothing without --yes or a yes", async () => {
   const before = m.files(".");
   assertHas(await m.fails(2, "reset"), m.dataDir, "--yes");
   assertHas(await m.fails(2, "reset --yes=false"), "--yes");
-  assertHas(await m.fails(1, "reset", answer(false)), "Nothing was deleted.");
+  assertHas(await m.fails(1, "reset", answer(false)), "Nothing was changed.");
   assert.deepEqual(m.files("."), before);
   assert.deepEqual(m.docker.callsTo("down"), []);
 });
