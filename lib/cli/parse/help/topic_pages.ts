@@ -82,6 +82,7 @@ export function environment(width: number): string {
       ["LC_ALL, LC_CTYPE, LANG", "A locale that is not UTF-8 has the effect of ORCA_ASCII=1"],
       ["HOME, USERPROFILE", "What ~/ stands for in a path"],
       ["XDG_CONFIG_HOME, APPDATA", "The parent of ork's own directory, on Linux and on Windows"],
+      ["XDG_STATE_HOME, LOCALAPPDATA", "The same, for what ork remembers between commands"],
     ],
     "For `ork local`:",
     [
