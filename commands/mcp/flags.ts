@@ -5,7 +5,6 @@ import { defaultEnvironment } from "../../lib/cli/connection/resolve.ts";
 import type { AnyOption } from "../../lib/cli/parse/option.ts";
 import { booleanOption, completedWith, listOption } from "../../lib/cli/parse/options.ts";
 import { atMostOneOf } from "../../lib/cli/parse/values.ts";
-import { historyPath } from "../../lib/cli/prompt/history.ts";
 import { referenceListOption, referenceOption } from "../../lib/cli/resource/reference_flags.ts";
 import {
   type LimitFlags,
@@ -14,8 +13,6 @@ import {
   toolOptions,
 } from "../../lib/cli/runs/options.ts";
 import { readSetup } from "../../lib/cli/runs/setup.ts";
-import { configPath } from "../../lib/config/location.ts";
-import { defaultDataDirectory } from "../../lib/local/location.ts";
 import { Roots } from "../../lib/mcp/roots.ts";
 import type { ServerSettings } from "../../lib/mcp/settings.ts";
 
@@ -54,13 +51,11 @@ export async function settingsOf(cli: Cli, flags: ServerFlags): Promise<ServerSe
     atMostOneOf({ "--read-only": readOnly || undefined, [`--${flag}`]: value });
   }
   const setup = await readSetup(cli, flags);
-  const privatePaths = [configPath, historyPath, defaultDataDirectory]
-    .flatMap((placeOf) => placeOf(cli.context) ?? []);
   return {
     readOnly,
     rules: setup.rules,
     budget: setup.budget,
-    roots: await Roots.open(cli.input, { given: root ?? [], privatePaths }),
+    roots: await Roots.open(cli.input, { given: root ?? [], context: cli.context }),
     environment: setup.environment,
     defaultEnvironment: async () => (await defaultEnvironment(cli))?.value,
     vaults: setup.vaults ?? [],

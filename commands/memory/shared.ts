@@ -13,7 +13,7 @@ import type { Comparison, Difference } from "../../lib/memory/compare.ts";
 import { statIfPresent } from "../../lib/system/files.ts";
 
 // Nobody expects these to be synced, so they are left out without a word.
-const EXPECTED_HIDDEN = /\/\.(ork-memory\.json|git|gitignore|gitattributes|DS_Store)$/;
+const EXPECTED_HIDDEN = /\/\.(ork-memory\.json|orkallow|git|gitignore|gitattributes|DS_Store)$/;
 
 export function folderCommand(
   spec: RunnableSpec & { examples: readonly string[] },

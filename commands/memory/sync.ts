@@ -1,5 +1,6 @@
 import { ClosedPipeError, OrkError } from "../../lib/base/errors.ts";
 import { countOf } from "../../lib/base/text.ts";
+import { explainSecrets } from "../../lib/base/withheld.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { tableOf, type View } from "../../lib/cli/output/view.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
@@ -44,7 +45,12 @@ function syncCommand(
       const { planSync, runSync } = await import("../../lib/memory/sync.ts");
       const mayBeNew = target === "folder";
       const comparison = await compareSides(cli, { store, directory, only, mayBeNew });
-      const options = { target, force, deleting: flags.delete ?? false, os: cli.context.os };
+      const secrets = target === "store"
+        ? await (await import("../../lib/system/secret_rule.ts")).SecretRule
+          .forFolder(cli.input, comparison.folder.root)
+        : undefined;
+      const deleting = flags.delete ?? false;
+      const options = { target, force, deleting, os: cli.context.os, secrets };
       const plan = planSync(comparison, options);
       const { steps, failure } = dryRun
         ? { steps: plan }
@@ -63,6 +69,12 @@ function syncCommand(
           `${count("update")} updated, ${count("delete")} deleted; ${comparison.same} the same.`,
       );
       if (count("kept") > 0) await cli.messages.hint("--delete deletes what was kept.");
+      const withheld = steps.filter(({ action }) => action === "withheld");
+      if (withheld.length > 0) {
+        const message = `not sent, as it ${explainSecrets(withheld)}`;
+        if (conflicts === 0) throw new OrkError(message);
+        await cli.messages.warn(message);
+      }
       if (conflicts > 0) throw conflictError(conflicts);
     });
 }

@@ -31,7 +31,10 @@ export class Cli {
 
   constructor(context: Context) {
     this.context = context;
-    this.input = new Input(context);
+    this.input = new Input(
+      context,
+      async () => (await import("./connection/own_secrets.ts")).ownSecrets(this),
+    );
     this.messages = new Messages(context);
     this.output = new Output(context, this.messages);
   }

@@ -1,35 +1,32 @@
 // The local files that a model may hand to an agent: those in the folders named with `--root`.
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import type { SessionResource } from "../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../base/errors.ts";
-import { countOf, shorten } from "../base/text.ts";
-import {
-  type Folder,
-  holdsPrivateKey,
-  isSecretName,
-  readFolder,
-} from "../system/folder_listing.ts";
+import { explainSecrets } from "../base/withheld.ts";
+import type { Context } from "../system/context.ts";
+import { describeSkipped, type Folder, readFolder } from "../system/folder_listing.ts";
+import { relativePath } from "../system/ignore_walk.ts";
+import { SecretRule } from "../system/secret_rule.ts";
 import { type PlacedFolder, withFolders } from "../runs/folder_mount.ts";
 import { fileMount, type Mount, UPLOADS_DIRECTORY } from "../runs/mounts.ts";
 import { isDirectory } from "../system/directories.ts";
-import type { Input, Upload } from "../system/input.ts";
+import type { Input } from "../system/input.ts";
 
 export class Roots {
   /** With their links resolved. A relative path starts from the first. */
   readonly folders: readonly string[];
   readonly #input: Input;
-  readonly #private: readonly string[];
+  readonly #context: Context;
 
-  private constructor(input: Input, folders: readonly string[], privatePaths: readonly string[]) {
+  private constructor(input: Input, folders: readonly string[], context: Context) {
     this.#input = input;
     this.folders = folders;
-    this.#private = privatePaths;
+    this.#context = context;
   }
 
-  /** `privatePaths` hold ork's own credentials and history, and stay out of reach inside a root too. */
   static async open(
     input: Input,
-    { given, privatePaths }: { given: readonly string[]; privatePaths: readonly string[] },
+    { given, context }: { given: readonly string[]; context: Context },
   ): Promise<Roots> {
     const folders = await Promise.all(given.map(async (path) => {
       const absolute = await input.resolve(path);
@@ -38,7 +35,7 @@ export class Roots {
       }
       return await Deno.realPath(absolute);
     }));
-    return new Roots(input, folders, privatePaths);
+    return new Roots(input, folders, context);
   }
 
   /** Checks each path, and sends nothing. `existing` is what the run has mounted already. */
@@ -57,43 +54,41 @@ export class Roots {
       names.add(filename);
       const mountPath = `${UPLOADS_DIRECTORY}/${filename}`;
       if (await isDirectory(real)) {
-        const folder = await this.#folder(real, path);
-        folders.push({ ...folder, mountPath });
-        if (folder.skipped.length > 0) warnings.push(leftOut(path, folder));
-      } else mounts.push(fileMount(mountPath, { filename, content: await this.#file(real, path) }));
+        folders.push({ ...await this.#folder(real, path, warnings), mountPath });
+      } else {mounts.push(
+          fileMount(mountPath, { filename, content: await this.#input.upload(real) }),
+        );}
     }
     return { mounts: await withFolders(this.#input, { mounts, folders, existing }), warnings };
   }
 
-  async #file(real: string, shown: string): Promise<Upload> {
+  async #folder(real: string, shown: string, warnings: string[]): Promise<Folder> {
+    const warn = (message: string): void => void warnings.push(message);
+    const folder = await readFolder(real, { input: this.#input, context: this.#context, warn })
+      .catch((error: unknown) => {
+        throw error instanceof OrkError ? error : unreadable(shown, error);
+      });
+    if (folder.files.length === 0) throw new UsageError(`${quote(shown)} holds no file to send`);
+    warnings.push(...describeSkipped(shown, folder));
+    return folder;
+  }
+
+  /** A model chose the path, so naming a file does not exempt it as `--file` would. */
+  async #refuseSecret(real: string, shown: string): Promise<void> {
+    const { isFile, isDirectory } = await Deno.stat(real);
     // Opening a named pipe would wait for ever.
-    if (!(await Deno.stat(real)).isFile) {
-      throw new UsageError(`${quote(shown)} is not a plain file`);
+    if (!isFile && !isDirectory) throw new UsageError(`${quote(shown)} is not a plain file`);
+    let why: string | undefined;
+    for (const root of this.folders.filter((root) => holds(root, real))) {
+      const rule = await SecretRule.forFolder(this.#input, root);
+      const path = relativePath(root, real);
+      if (/(^|\/)\.git(\/|$)/i.test(path)) why = "Git's own file";
+      else why = isFile ? rule.checkFile(path) : rule.checkPath(`${path}/`);
+      if (!why) return;
     }
-    if (await holdsPrivateKey(real, shown)) throw mayBeSecret(shown);
-    return await this.#input.upload(real);
-  }
-
-  async #folder(real: string, shown: string): Promise<Folder> {
-    const { files: found, ...folder } = await readFolder(real).catch((error: unknown) => {
-      throw error instanceof OrkError ? error : unreadable(shown, error);
+    throw new UsageError(`not sent, as it ${explainSecrets([{ path: shown, detail: why }])}`, {
+      hints: ["That is for the user to decide."],
     });
-    const isPrivate = await this.#privacyTest();
-    const files = [];
-    for (const path of found) {
-      if (!isPrivate(await Deno.realPath(join(real, path)))) files.push(path);
-      else folder.skipped.push({ path, reason: "secret" });
-    }
-    if (files.length === 0) throw new UsageError(`${quote(shown)} holds no file to send`);
-    return { ...folder, files };
-  }
-
-  /** Resolved at each use, since a login can make these paths at any time. */
-  async #privacyTest(): Promise<(real: string) => boolean> {
-    const places = await Promise.all(
-      this.#private.map((place) => Deno.realPath(place).catch(() => place)),
-    );
-    return (real) => places.some((place) => holds(place, real));
   }
 
   #absolute(path: string): string {
@@ -112,21 +107,9 @@ export class Roots {
       throw isAllowed(await nearestExisting(absolute)) ? unreadable(path, cause) : outside;
     });
     if (!isAllowed(real)) throw outside;
-    const isOpenIn = (root: string): boolean =>
-      holds(root, real) &&
-      !relative(root, real).split(sep).some((name) => isSecretName(name) || /^\.git$/i.test(name));
-    if (!this.folders.some(isOpenIn) || (await this.#privacyTest())(real)) throw mayBeSecret(path);
+    await this.#refuseSecret(real, path);
     return real;
   }
-}
-
-function mayBeSecret(path: string): UsageError {
-  return new UsageError(`${quote(path)} may hold secrets, so it is not sent`);
-}
-
-function leftOut(path: string, { skipped }: Folder): string {
-  const names = skipped.map(({ path, reason }) => `${quote(path)} (${reason})`).join(", ");
-  return shorten(`${countOf(skipped.length, "path")} of ${quote(path)} not sent: ${names}`, 500);
 }
 
 function holds(folder: string, path: string): boolean {

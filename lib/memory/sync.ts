@@ -1,18 +1,21 @@
 // Carries one side's changes over to the other.
 import pLimit from "p-limit";
 import { hasStatus } from "../api/errors.ts";
+import type { SecretRule } from "../system/secret_rule.ts";
 import { type Comparison, type Difference, refuseProblems, type Side } from "./compare.ts";
 import { fileNameProblems } from "./file_names.ts";
 import { hashOf, type Problem } from "./folder.ts";
 
 /**
  * What becomes of a path. It is `kept` when the source deleted it and deleting was not asked for,
- * and `skipped` when only the target has changed it.
+ * `skipped` when only the target has changed it, and `withheld` when the file may hold a secret.
  */
-export type Action = "create" | "update" | "delete" | "conflict" | "kept" | "skipped";
+export type Action = "create" | "update" | "delete" | "conflict" | "kept" | "skipped" | "withheld";
 
 export interface SyncStep extends Difference {
   action: Action;
+  /** Why a file is withheld. */
+  detail?: string;
 }
 
 export interface SyncOptions {
@@ -22,6 +25,8 @@ export interface SyncOptions {
   /** Overrides the target's own changes. */
   force: boolean;
   os: typeof Deno.build.os;
+  /** For a push. */
+  secrets: Pick<SecretRule, "checkContent"> | undefined;
 }
 
 export interface SyncResult {
@@ -38,10 +43,16 @@ function isWrite({ action }: SyncStep): boolean {
 
 /** Throws a `UsageError` if any step is bound to fail for its name, size or encoding. */
 export function planSync(comparison: Comparison, options: SyncOptions): SyncStep[] {
-  const steps = comparison.differences.map((difference) => ({
-    ...difference,
-    action: actionFor(difference, options),
-  }));
+  const steps = comparison.differences.map((difference): SyncStep => {
+    const action = actionFor(difference, options);
+    const { path, fileHash = "" } = difference;
+    const detail = (action === "create" || action === "update") &&
+      options.secrets?.checkContent(
+        path.slice(1),
+        comparison.folder.contentWith(path, fileHash) ?? "",
+      );
+    return detail ? { ...difference, action: "withheld", detail } : { ...difference, action };
+  });
   const copied = steps.filter(({ action }) => action === "create" || action === "update");
   refuseProblems(
     options.target === "store"

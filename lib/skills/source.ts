@@ -1,6 +1,6 @@
 // A skill as it is found on disk: a folder, an archive, or its SKILL.md alone under any name. In a
 // folder or an archive it may lie some levels down, as it does in a download of a repository.
-import { join, posix } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { OrkError, quote, reasonOf, unreadable, UsageError } from "../base/errors.ts";
 import { describeLimit, MAX_REPLY_BYTES, readLimited } from "../base/limits.ts";
 import { listWords } from "../base/text.ts";
@@ -46,6 +46,11 @@ export interface SkillSource {
   leftOut: string[];
 }
 
+export interface FoundSkill extends SkillSource {
+  /** The skill's own folder, or the one that holds its archive. */
+  folder: string;
+}
+
 export const NOT_A_SKILL_FILE =
   `it is no archive, nor a ${MANIFEST} that starts with a name between --- lines`;
 
@@ -59,7 +64,7 @@ export function noSkillIn(path: string, problem = `it has no ${MANIFEST}`): Usag
 }
 
 /** Throws `UsageError` unless the absolute `path` holds exactly one skill, within the engine's limits. */
-export async function openSkill(path: string, shown = path): Promise<SkillSource> {
+export async function openSkill(path: string, shown = path): Promise<FoundSkill> {
   const info = await Deno.stat(path).catch((cause: unknown) => {
     throw new UsageError(`cannot upload the skill in ${quote(shown)}: ${reasonOf(cause)}`, {
       cause,
@@ -72,12 +77,13 @@ export async function openSkill(path: string, shown = path): Promise<SkillSource
       files: files.map(fromDisk),
       manifestName: join(shown, below, MANIFEST),
       leftOut: hidden,
+      folder: join(path, below),
     };
   }
   if (info.size > MAX_REPLY_BYTES) throw tooLarge(shown);
   const source = info.isFile && await openPacked(await readFile(path), shown);
   if (!source) throw noSkillIn(shown, NOT_A_SKILL_FILE);
-  return source;
+  return { ...source, folder: dirname(path) };
 }
 
 export function fromDisk({ name, path, size, executable }: SkillFile): SourceFile {

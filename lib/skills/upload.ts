@@ -4,11 +4,13 @@ import { basename, dirname, join } from "node:path";
 import type { Part } from "../api/multipart.ts";
 import { contentTypeOf } from "../base/content_type.ts";
 import { quote, UsageError } from "../base/errors.ts";
+import { ALLOW_FILE } from "../base/withheld.ts";
 import { isDirectory } from "../system/directories.ts";
 import { type Input, sourceName, type Upload } from "../system/input.ts";
-import { isZip } from "./archive.ts";
+import { isZip, unzip } from "./archive.ts";
 import { declaredName, fitsName } from "./declaration.ts";
 import { listSkillFiles, MANIFEST, pathWithin, type SkillFile } from "./directory.ts";
+import { secretsAmong, withoutSecrets } from "./secrets.ts";
 import {
   findSkillFolder,
   fromDisk,
@@ -70,11 +72,29 @@ async function packedPart(
   }
   const name = declaredName(await readManifest(skill.files), skill.manifestName);
   const { soleFolder } = skill;
-  if (isZip(bytes) && soleFolder && (!name || fitsName(soleFolder, name))) return asItIs;
+  const folder = dirname(await input.resolve(path));
+  const isReady = isZip(bytes) && soleFolder && (!name || fitsName(soleFolder, name));
+  if (isReady && await isFreeOfSecrets(input, { zip: bytes, folder })) return asItIs;
   if (skill.leftOut.length > 0) {
     await warn(`hidden files and links are left out: ${skill.leftOut.join(", ")}`);
   }
-  return await zipPart(name ?? "skill", skill.files);
+  const files = await withoutSecrets(input, { folder, files: skill.files, warn });
+  return await zipPart(name ?? "skill", files);
+}
+
+/** A zip that goes up as it is takes its hidden files along, so every entry is checked. */
+async function isFreeOfSecrets(
+  input: Input,
+  { zip, folder }: { zip: Uint8Array; folder: string },
+): Promise<boolean> {
+  let entries;
+  try {
+    entries = unzip(zip, ({ name }) => name.replace(/^[^/]*\//, ""));
+  } catch {
+    return false;
+  }
+  const files = entries.map(({ name, bytes }) => ({ name, read: () => Promise.resolve(bytes) }));
+  return (await secretsAmong(input, { folder, files })).length === 0;
 }
 
 async function looseParts(
@@ -126,12 +146,17 @@ async function gather(
     }
     const folder = root = join(place, await findSkillFolder(place, path));
     const { files, hidden } = await listSkillFiles(folder);
-    const left = hidden.filter((name) => !named.has(join(folder, name)));
+    const left = hidden.filter((name) => name !== ALLOW_FILE && !named.has(join(folder, name)));
     if (left.length > 0) await warn(`hidden files are left out: ${left.join(", ")}`);
-    found.push(
-      ...files.map((file) => ({ ...file, place: join(folder, file.name), shown: file.path }))
-        .filter((file) => !named.has(file.place)),
-    );
+    const unnamed = files
+      .map((file) => ({
+        ...fromDisk(file),
+        ...file,
+        place: join(folder, file.name),
+        shown: file.path,
+      }))
+      .filter((file) => !named.has(file.place));
+    found.push(...await withoutSecrets(input, { folder, files: unnamed, warn }));
   }
   if (root === undefined) throw noSkillIn(paths.join(", "));
   const onDisk = found.map((file) => {

@@ -1,131 +1,104 @@
 // Which files of a folder go to an agent.
-import { dirname, join, relative, sep } from "node:path";
-import ignore, { type Ignore } from "ignore";
-import { unreadable } from "../base/errors.ts";
-import { withFile } from "./chunks.ts";
-import { entriesOf } from "./directories.ts";
+import { join, posix } from "node:path";
+import { quote, unreadable } from "../base/errors.ts";
+import { explainSecrets, listWithheld, type Withheld } from "../base/withheld.ts";
+import { systemClock } from "./clock.ts";
+import { type GitOptions, unignoredPaths } from "./git_files.ts";
+import { relativePath } from "./ignore_walk.ts";
+import type { Input } from "./input.ts";
+import { SecretRule } from "./secret_rule.ts";
+
+export interface Skipped extends Withheld {
+  reason: "secret" | "link" | "unusable";
+}
 
 export interface Folder {
   /** With its links resolved. */
   root: string;
   /** Relative, with forward slashes, sorted. */
   files: string[];
-  /** What was left out although no `.gitignore` says so. */
-  skipped: { path: string; reason: "secret" | "link" | "unusable" }[];
+  /** What was left out although Git does not ignore it, sorted. A folder covers all below it. */
+  skipped: Skipped[];
 }
 
-const SECRET_NAME = new RegExp(
-  String.raw`^(.*\.env|\.env\..*|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|` +
-    String
-      .raw`\.(ssh|aws|gnupg|kube)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|.*\.(key|p12|pfx|jks|keystore|ppk|tfstate))$`,
-  "i",
-);
-const SAMPLE_NAME = /\.(example|sample|template|dist)$/i;
-/** The key's own text must follow, so that a program which only mentions the heading is sent. */
-const PRIVATE_KEY =
-  /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\[rn])+(Proc-Type:|Version:|Comment:|[A-Za-z0-9+/]{20})/;
-/** A key may follow a chain of certificates. */
-const SNIFFED_BYTES = 16 * 1024;
+/** Files are read synchronously, so other work and Ctrl-C get a turn after this many. */
+const FILES_PER_TURN = 200;
 
-/** The patterns of one `.gitignore`, which hold below `base`. */
-interface IgnoreFile {
-  base: string;
-  patterns: Ignore;
-}
-
-export async function readFolder(path: string): Promise<Folder> {
+export async function readFolder(
+  path: string,
+  { input, ...options }: GitOptions & { input: Input },
+): Promise<Folder> {
   const root = await Deno.realPath(path);
+  if (!(await Deno.stat(root)).isDirectory) throw new Error("it is not a directory");
+  const paths = (await unignoredPaths(root, options)).sort();
+  const secrets = await SecretRule.forFolder(input, root);
+  const infoOf = lstatWithin(root);
   const folder: Folder = { root, files: [], skipped: [] };
   const links: string[] = [];
-  const nameOf = (absolute: string): string => slashed(relative(root, absolute));
-
-  async function walk(directory: string, inherited: readonly IgnoreFile[]): Promise<void> {
-    const rules = [...inherited, ...await ignoreFile(directory, ".gitignore")];
-    for (const entry of await entriesOf(directory)) {
-      const absolute = join(directory, entry);
-      const info = await Deno.lstat(absolute);
-      if (entry === ".git" || isIgnored(absolute, { rules, isDirectory: info.isDirectory })) {
-        continue;
-      }
-      const path = nameOf(absolute);
-      if (isSecretName(entry)) {
-        folder.skipped.push({ path, reason: "secret" });
-      } else if (/\p{Cc}/u.test(entry)) folder.skipped.push({ path, reason: "unusable" });
-      else if (info.isSymlink) links.push(absolute);
-      else if (info.isDirectory) await walk(absolute, rules);
-      else if (!info.isFile) folder.skipped.push({ path, reason: "unusable" });
-      else if (await holdsPrivateKey(absolute, path)) {
-        folder.skipped.push({ path, reason: "secret" });
-      } else folder.files.push(path);
+  for (const [index, path] of paths.entries()) {
+    if (index % FILES_PER_TURN === FILES_PER_TURN - 1) {
+      await systemClock.sleep(0, options.context.interrupts.signal);
     }
+    const info = infoOf(path);
+    // A name that is not UTF-8 is listed with U+FFFD, and cannot be found by that.
+    if (info ? info.isDirectory && isReadable(join(root, path)) : !path.includes("\ufffd")) {
+      continue;
+    }
+    const isUsable = info && (info.isFile || info.isSymlink) && !/\p{Cc}/u.test(path);
+    const detail = isUsable && info.isFile ? secrets.checkFile(path) : secrets.checkPath(path);
+    if (detail) folder.skipped.push({ path, reason: "secret", detail });
+    else if (!isUsable) folder.skipped.push({ path, reason: "unusable" });
+    else (info.isSymlink ? links : folder.files).push(path);
   }
-  await walk(root, await rulesAbove(root));
 
   // A link is followed only to a file that is sent anyway.
   const sent = new Set(folder.files);
-  for (const link of links) {
-    const target = await Deno.realPath(link).then(nameOf, () => "");
-    if (sent.has(target)) folder.files.push(nameOf(link));
-    else folder.skipped.push({ path: nameOf(link), reason: "link" });
+  for (const path of links) {
+    const target = await Deno.realPath(join(root, path)).catch(() => root);
+    if (sent.has(relativePath(root, target))) folder.files.push(path);
+    else folder.skipped.push({ path, reason: "link" });
   }
   folder.files.sort();
+  folder.skipped.sort((a, b) => a.path < b.path ? -1 : 1);
   return folder;
 }
 
-function slashed(path: string): string {
-  return path.split(sep).join("/");
+/**
+ * Examines paths without following any link on the way. Git still lists a tracked file that was
+ * deleted, or whose folder was replaced by a link, and both count as missing.
+ */
+function lstatWithin(root: string): (path: string) => Deno.FileInfo | undefined {
+  const isFolder = new Map([[".", true]]);
+  return function infoOf(path): Deno.FileInfo | undefined {
+    const parent = posix.dirname(path);
+    if (!isFolder.has(parent)) isFolder.set(parent, infoOf(parent)?.isDirectory ?? false);
+    try {
+      return isFolder.get(parent) ? Deno.lstatSync(join(root, path)) : undefined;
+    } catch (error) {
+      if (error instanceof Deno.errors.NotFound) return undefined;
+      throw unreadable(path, error);
+    }
+  };
 }
 
-async function ignoreFile(base: string, name: string): Promise<IgnoreFile[]> {
-  const path = join(base, name);
+function isReadable(folder: string): boolean {
   try {
-    const text = new TextDecoder().decode(await Deno.readFile(path));
-    return [{ base, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }];
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) {
-      return [];
-    }
-    throw unreadable(path, error);
+    return Boolean([...Deno.readDirSync(folder)]);
+  } catch {
+    return false;
   }
 }
 
-/** The rules of the repository that holds `root`, outermost first. */
-async function rulesAbove(root: string): Promise<IgnoreFile[]> {
-  const rules: IgnoreFile[] = [];
-  for (let directory = root;; directory = dirname(directory)) {
-    if (directory !== root) rules.unshift(...await ignoreFile(directory, ".gitignore"));
-    if (await Deno.lstat(join(directory, ".git")).then(Boolean, () => false)) {
-      rules.unshift(...await ignoreFile(directory, ".git/info/exclude"));
-      // Whoever names an ignored folder, such as a build's output, wants what is in it.
-      return rules.filter((rule) =>
-        rule.base === root || !isIgnored(root, { rules: [rule], isDirectory: true })
-      );
-    }
-    if (dirname(directory) === directory) return [];
-  }
-}
+const REASONS: Readonly<Record<Skipped["reason"], (files: Skipped[]) => string>> = {
+  secret: explainSecrets,
+  link: (files) => `links to something that is not sent: ${listWithheld(files)}`,
+  unusable: (files) =>
+    `is no plain file, or has a name that cannot be mounted: ${listWithheld(files)}`,
+};
 
-/** As in Git, the innermost file that says anything of a path decides. */
-function isIgnored(
-  absolute: string,
-  { rules, isDirectory }: { rules: readonly IgnoreFile[]; isDirectory: boolean },
-): boolean {
-  for (const { base, patterns } of rules.toReversed()) {
-    const { ignored, unignored } = patterns.test(
-      slashed(relative(base, absolute)) + (isDirectory ? "/" : ""),
-    );
-    if (ignored || unignored) return ignored;
-  }
-  return false;
-}
-
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name) && !SAMPLE_NAME.test(name);
-}
-
-export async function holdsPrivateKey(absolute: string, shown: string): Promise<boolean> {
-  const start = new Uint8Array(SNIFFED_BYTES);
-  const length = await withFile(absolute, { read: true }, (file) => file.read(start))
-    .catch((error: unknown) => Promise.reject(unreadable(shown, error)));
-  return PRIVATE_KEY.test(new TextDecoder().decode(start.subarray(0, length ?? 0)));
+/** A warning for each reason. `shown` is the folder as the user gave it. */
+export function describeSkipped(shown: string, { skipped }: Pick<Folder, "skipped">): string[] {
+  return [...Map.groupBy(skipped, ({ reason }) => reason)].map(([reason, files]) =>
+    `left out of ${quote(shown)}, as it ${REASONS[reason](files)}`
+  );
 }

@@ -29,6 +29,14 @@ export interface TextOptions {
   onInvalidBytes?(warning: string): void | Promise<void>;
 }
 
+/** What must never be sent with a folder, whatever it looks like. */
+export interface OwnSecrets {
+  /** Absolute paths of files and folders. */
+  paths: readonly string[];
+  /** Credentials. */
+  values: readonly string[];
+}
+
 /** How messages refer to a path that the user gave. */
 export function sourceName(path: string): string {
   return path === STDIN ? "stdin" : path;
@@ -37,9 +45,14 @@ export function sourceName(path: string): string {
 /** Reads what the user points at. `-` is stdin. Every fault is a `UsageError` naming the file. */
 export class Input {
   readonly #context: Context;
+  readonly ownSecrets: () => Promise<OwnSecrets>;
   #stdinTaken = false;
 
-  constructor(context: Context) {
+  constructor(
+    context: Context,
+    ownSecrets = (): Promise<OwnSecrets> => Promise.resolve({ paths: [], values: [] }),
+  ) {
+    this.ownSecrets = ownSecrets;
     this.#context = context;
   }
 

@@ -10,8 +10,8 @@ export const UPLOAD_DETAILS =
   "A skill is a directory with a SKILL.md. Give that directory, its files one by one, its " +
   "SKILL.md alone, or a .zip, .skill, .tar or .tar.gz of it. A directory or archive may also " +
   "hold one skill further down, as a repository does. It goes up under the name in SKILL.md.\n\n" +
-  "Of a directory, hidden files are left out unless you name them with another --file. Links " +
-  "must stay inside it, and scripts stay executable.";
+  "Of a directory, hidden files and secrets are left out unless you name them with another " +
+  "--file. Links must stay inside it, and scripts stay executable.";
 
 export function skillFilesOption(): Flag<"-f, --file <path>", string[]> {
   return completedWith(

@@ -47,8 +47,9 @@ export const SKILL: Kind = {
 
 async function readSkillAt(path: string, input: Input): Promise<JsonObject> {
   const location = await input.resolve(path);
-  const { files, manifestName } = await openSkill(location, path);
-  const name = checkedName(await readManifest(files), manifestName);
+  const skill = await openSkill(location, path);
+  const name = checkedName(await readManifest(skill.files), skill.manifestName);
+  await (await import("../../skills/secrets.ts")).refuseSecrets(input, skill);
   return { name, location };
 }
 

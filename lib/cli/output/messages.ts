@@ -21,6 +21,11 @@ export class Messages {
     if (secret.trim().length >= SHORTEST_SECRET) this.#secrets.add(secret.trim());
   }
 
+  /** Those announced so far. */
+  get secrets(): ReadonlySet<string> {
+    return this.#secrets;
+  }
+
   note(text: string): Promise<void> {
     return this.#write(safeText(text));
   }

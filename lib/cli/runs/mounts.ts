@@ -4,7 +4,6 @@ import { MEMORY_STORES } from "../../api/collections.ts";
 import type { SessionResource } from "../../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
-import type { Folder } from "../../system/folder_listing.ts";
 import {
   checkDistinct,
   checkSizes,
@@ -120,28 +119,17 @@ function mountPathOf(given: string): string {
   return path;
 }
 
-const REASONS: Readonly<Record<Folder["skipped"][number]["reason"], string>> = {
-  secret: "may hold secrets (--file sends one on purpose)",
-  link: "links to something that is not sent",
-  unusable: "is no plain file, or has a name that cannot be mounted",
-};
-const MOST_NAMED = 10;
-
 async function placedFolder(cli: Cli, text: string): Promise<PlacedFolder> {
   const { path, mount } = await splitMount(cli, text);
   if (path.trim() === "") throw new UsageError("--dir is blank");
-  const { readFolder } = await import("../../system/folder_listing.ts");
-  const folder = await readFolder(await cli.input.resolve(path))
+  const { describeSkipped, readFolder } = await import("../../system/folder_listing.ts");
+  const { input, context } = cli;
+  const warn = (message: string): Promise<void> => cli.messages.warn(message);
+  const folder = await readFolder(await input.resolve(path), { input, context, warn })
     .catch((error: unknown) =>
       Promise.reject(error instanceof OrkError ? error : unreadable(path, error))
     );
-  for (const [reason, skipped] of Map.groupBy(folder.skipped, ({ reason }) => reason)) {
-    const names = skipped.slice(0, MOST_NAMED).map(({ path }) => quote(path)).join(", ");
-    const more = skipped.length > MOST_NAMED ? ` and ${skipped.length - MOST_NAMED} more` : "";
-    await cli.messages.warn(
-      `left out of ${quote(path)}, as it ${REASONS[reason]}: ${names}${more}`,
-    );
-  }
+  for (const warning of describeSkipped(path, folder)) await warn(warning);
   if (folder.files.length === 0) throw new UsageError(`${quote(path)} holds no file to send`);
   const mountPath = mountPathOf(mount || basename(folder.root) || "root").replace(/^\/$/, "");
   for (const name of folder.files) mountPathOf(`${mountPath}/${name}`);

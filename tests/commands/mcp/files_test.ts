@@ -100,12 +100,12 @@ Deno.test("a folder goes without its secrets, its ignored files and its links to
   const env = { ORCA_CONFIG_DIR: dir.join("root/settings") };
   await using mcp = await connect(engine, "--root root", { cwd: dir.path, env });
   const input = { agent: "helper", prompt: "hi", files: ["."] };
-  const { run_id, warnings: [warning] } = await mcp.call("start_run", input);
+  const { run_id, warnings } = await mcp.call("start_run", input);
   assert.equal(
     (await mcp.wait(run_id)).answer,
     "root/..b é.txt=B root/.gitignore=*.log root/a.txt=A root/inner-link=A root/src/a.txt=C",
   );
-  assert.match(warning, /^7 paths of "\." not sent: "\.env" \(secret\).*file-link" \(link\)/);
+  assert.match(warnings.join("\n"), /secrets: "\.env" .*config.json" \(ork's own[^]*file-link"/);
 });
 
 Deno.test("output files are listed once they are all there, and read in pages", async () => {

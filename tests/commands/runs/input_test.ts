@@ -115,7 +115,7 @@ Deno.test("a folder goes up with its structure, less what is ignored, secret or 
     0,
     sent.map((name) => `/mnt/session/uploads/app/${name}`),
   ]);
-  assert.match(stderr, /secrets.*: ".env", "id_rsa", "server.pem", "src\/.env.local"/);
+  assert.match(stderr, /secrets: ".env" .*"id_rsa" .*"server.pem" .*"src\/.env.local"/);
   assert.match(stderr, /links.*: "env", "out", "up"/);
   assert.match(
     engine.last().blocks[1],

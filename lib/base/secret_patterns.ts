@@ -1,0 +1,117 @@
+// Recognises secrets by a file's name or by its text. A false match withholds a file that an agent
+// may need, so each pattern is for a format that ordinary source code does not have.
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+const SECRET_FOLDER = /(^|\/)\.(ssh|aws|azure|gnupg|kube|secrets|envs?|env\.[^/]*)\//i;
+const SECRET_FILE = new RegExp(
+  `(^|/)(${
+    [
+      String.raw`\.env([._-][^/]*)?|\.envrc|\.dev\.vars|\.secrets|[^/]*\.env(\.local)?`,
+      String.raw`[._]netrc|\.(pypirc|pgpass|my\.cnf|git-credentials|htpasswd|s3cfg|dockercfg)`,
+      String.raw`\.(vault[-_](token|pass(word)?)(\.txt)?|terraformrc|credentials\.json)`,
+      String.raw`\.docker/config\.json|\.cargo/credentials(\.toml)?|\.gem/credentials`,
+      String.raw`credentials\.tfrc\.json|application_default_credentials\.json`,
+      String.raw`kubeconfig(\.ya?ml)?|id_(rsa|dsa|ecdsa|ed25519)(_sk)?`,
+      String.raw`[^/]*\.(key|p12|pfx|jks|keystore|ppk|kdbx|keytab|kubeconfig|tfstate(\.\d+)?)`,
+    ].join("|")
+  })$`,
+  "i",
+);
+const BACKUP_SUFFIX = /(~|\.(bak|backup|old|orig|save|swp))$/i;
+const SAMPLE_FILE =
+  /[._-](example|sample|template|dist|d\.ts)$|(^|\/)\.?(example|sample|template)\.env$/i;
+
+/** Whether a file at this `/`-separated path usually holds secrets. A folder's path ends in `/`. */
+export function isSecretPath(path: string): boolean {
+  const original = path.replace(BACKUP_SUFFIX, "");
+  return SECRET_FOLDER.test(path) || (SECRET_FILE.test(original) && !SAMPLE_FILE.test(original));
+}
+
+export interface FoundSecret {
+  /** Such as "a private key". It never quotes the secret. */
+  kind: string;
+  /** Where it starts in the text. */
+  index: number;
+}
+
+/** The formats that secretlint lacks, or matches only in part. */
+const OWN_PATTERNS: readonly { kind: string; pattern: RegExp; file?: RegExp }[] = [
+  {
+    kind: "a private key",
+    // The key's own text must follow, so that a program which only mentions the heading is sent.
+    pattern:
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY( BLOCK)?-----(\s|\\+[rn]|["'+,]){1,200}(Proc-Type:|Version:|Comment:|[A-Za-z0-9+/]{20})/,
+  },
+  // LS0t starts the base64 of a PEM file, which is how Kubernetes stores a key.
+  { kind: "a private key", pattern: /(client-key-data|tls\.key)"?: *"?LS0t[A-Za-z0-9+/]{100}/ },
+  { kind: "a private key", pattern: /AGE-SECRET-KEY-1[0-9A-Z]{58}/ },
+  {
+    kind: "an Orca API key",
+    pattern:
+      /\borca_((admin|platform)_(?=[\w-]{0,47}[A-Z])(?=[\w-]{0,47}[a-z])[\w-]{48}|(?=\w{0,39}[A-Z])(?=\w{0,39}[a-z])[A-Za-z0-9]{40}\b)/,
+  },
+  // Most of these files hold only settings, which a build needs.
+  {
+    kind: "a registry token",
+    pattern: /(_authToken|_auth|_password|npmAuthToken|npmAuthIdent)"?[ \t]*[=: ][ \t]*"?[^\s$"=]/,
+    file: /(^|\/)\.(npmrc|yarnrc)[^/]*$/,
+  },
+];
+
+type Scanner = (text: string) => FoundSecret | undefined;
+
+/** Private keys are matched above, and a comment that silences a linter is no consent to send. */
+const UNUSED_RULE = /-(gcp|privatekey|filter-comments)$/;
+const URL_RULE = /-(basicauth|database-connection-string)$/;
+
+// The rules are called directly: @secretlint/core keeps profiling entries for every file and rule.
+const SCANNERS = rules
+  .filter(({ meta }) => !UNUSED_RULE.test(meta.id))
+  .map((rule): Scanner => {
+    const isUrl = URL_RULE.test(rule.meta.id);
+    const service = rule.meta.id.replace("@secretlint/secretlint-rule-", "");
+    const kind = isUrl ? "a password in a URL" : `a token for ${service}`;
+    const isReal = isUrl ? hasRealPassword : looksRandom;
+    let found: FoundSecret | undefined;
+    const { file } = rule.create({
+      // A message's properties hold the secret itself, where its range may cover only a label.
+      createTranslator: () => (_id: string, properties: object) => Object.values(properties),
+      report({ message, range: [index] }: { message: unknown[]; range: [number] }): void {
+        if (message.some((value) => isReal(String(value)))) found ??= { kind, index };
+      },
+    } as never, {});
+    return (text) => {
+      found = undefined;
+      void file?.({ content: text, filePath: "", ext: "" } as never);
+      return found;
+    };
+  });
+
+/** A secret in the text, if it has one. `path` is the file's, for formats that depend on it. */
+export function findSecret(text: string, path = ""): FoundSecret | undefined {
+  for (const { kind, pattern, file } of OWN_PATTERNS) {
+    const index = !file || file.test(path) ? text.search(pattern) : -1;
+    if (index !== -1) return { kind, index };
+  }
+  for (const scan of SCANNERS) {
+    const found = scan(text);
+    if (found) return found;
+  }
+}
+
+const PLACEHOLDER = /example|your[-_]|(.)\1{7}|1234567|abcdefg/i;
+
+/** Documentation and tests are full of tokens such as `xoxb-your-token` and `ghp_xxxx…`. */
+function looksRandom(text: string): boolean {
+  const classes = [/[a-z]/, /[A-Z]/, /\d/].filter((pattern) => pattern.test(text));
+  return /^\S{12,}$/.test(text) && classes.length >= 2 && !PLACEHOLDER.test(text);
+}
+
+const TEST_HOST = /^[^.]*$|^127\.|(^|\.)(example|test|invalid|local|localhost)(\.|$)/i;
+
+/** Compose files and tests give throwaway passwords to hosts that nobody else can reach. */
+function hasRealPassword(url: string): boolean {
+  const [, password = "", host = ""] = /\/\/[^:]*:([^@]*)@([\w.-]*)/.exec(url) ?? [];
+  const isStrong = /\d/.test(password) && (password.length >= 16 || /[A-Z]/.test(password));
+  return isStrong && looksRandom(password) && !TEST_HOST.test(host);
+}
