@@ -1,6 +1,9 @@
 // `AGENT@VERSION`.
-import { quote, UsageError } from "../base/errors.ts";
-import { AGENTS } from "./collections.ts";
+import { OrkError, quote, UsageError } from "../base/errors.ts";
+import type { Json } from "../base/json.ts";
+import type { ApiClient } from "./client.ts";
+import { AGENTS, itemPath } from "./collections.ts";
+import { hasStatus } from "./errors.ts";
 import type { Names } from "./names.ts";
 import { readAgent } from "./resources/agent.ts";
 
@@ -22,6 +25,26 @@ export async function resolveAgentVersion(names: Names, reference: string): Prom
     throw new UsageError(`${quote(wanted)} names no version: they are counted from 1`);
   }
   return { id: await names.idOf(AGENTS, agent), version };
+}
+
+/** One version of an agent, as the server sent it. Throws if the reply is of another version. */
+export async function fetchAgentVersion(
+  api: ApiClient,
+  { id, version }: AgentVersion,
+  { beta = false, signal }: { beta?: boolean | undefined; signal?: AbortSignal | undefined } = {},
+): Promise<Json> {
+  const action = `read ${version ? `version ${version} of ` : ""}agent ${quote(id)}`;
+  const request = { path: itemPath(AGENTS, id), query: { version }, action, beta, signal };
+  const reply = await api.json(request).catch((error: unknown) => {
+    if (!version || !hasStatus(error, 404)) throw error;
+    throw error.addHints(`\`ork agent versions ${id}\` lists the versions that there are.`);
+  });
+  const received = readAgent(reply).version;
+  if (version === undefined || received === version) return reply;
+  const sent = received === undefined ? "an agent with no version" : `version ${received}`;
+  throw new OrkError(`cannot ${action}: the server sent ${sent} instead`, {
+    hints: ["This server ignores the version that is asked for, so only the latest can be used."],
+  });
 }
 
 async function isName(names: Names, text: string): Promise<boolean> {
