@@ -31,6 +31,10 @@ export function projectOption(): Flag<"--project <name>", string> {
   );
 }
 
+export function adoptOption(): Flag<"--adopt", boolean> {
+  return booleanOption("--adopt", "Take over resources that belong to another project");
+}
+
 export default function apply(cli: Cli): AnyCommand {
   return command({
     effect: "destroys",
@@ -45,10 +49,12 @@ MemoryStore, Skill, Trigger or Vault) and the fields of the API's create body:
   system_file: prompts/helper.md
   tools: [{type: agent_toolset}]
 
-An agent may also be a Markdown file, with those fields as front matter and the prompt as its body.
+An agent may also be a Markdown file, with those fields as front matter and the prompt as its body, \
+or a Claude Code subagent file.
 
 A resource is found by its kind and name, so there is no state file. A reference to another \
-resource may be its name. A field that a manifest leaves out is cleared.
+resource may be its name. A field that a manifest leaves out is cleared, but a trigger \
+stays paused until its manifest says paused: false.
 
 Everything is checked before the first write. Nothing is deleted or archived, except what \
 --replace replaces and --prune prunes. After a failure, apply carries on from where it stopped.`,
@@ -65,11 +71,15 @@ Everything is checked before the first write. Nothing is deleted or archived, ex
       "Replace what cannot change in place: archives the old agent, deletes the old trigger",
     ))
     .addOption(projectOption())
+    .addOption(adoptOption())
     .addOption(
       booleanOption(
         "--prune",
         "Archive what has the mark of --project and no manifest; a trigger is deleted",
       ),
+    )
+    .addOption(
+      booleanOption("--prune-most", "Let --prune remove more of the project than it keeps"),
     )
     .action(async ({ file, ...options }) => {
       await (await import("../lib/cli/manifests/apply.ts")).apply(cli, file, options);

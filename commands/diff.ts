@@ -2,7 +2,7 @@ import type { Cli } from "../lib/cli/cli.ts";
 import { booleanOption } from "../lib/cli/parse/options.ts";
 import type { AnyCommand } from "../lib/cli/parse/parser.ts";
 import { command } from "../lib/cli/parse/tree.ts";
-import { manifestsOption, projectOption } from "./apply.ts";
+import { adoptOption, manifestsOption, projectOption } from "./apply.ts";
 
 export default function diff(cli: Cli): AnyCommand {
   return command({
@@ -20,6 +20,7 @@ export default function diff(cli: Cli): AnyCommand {
   })
     .addOption(manifestsOption())
     .addOption(projectOption())
+    .addOption(adoptOption())
     .addOption(booleanOption("--prune", "Also show what `apply --prune` would archive"))
     .action(async ({ file, ...options }) => {
       await (await import("../lib/cli/manifests/diff.ts")).diff(cli, file, options);

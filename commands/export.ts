@@ -28,9 +28,19 @@ export default function exportCommand(cli: Cli): AnyCommand {
       fileOption("--output-dir <dir>", "Write a file for each resource, with prompts and skills"),
     )
     .addOption(booleanOption("--markdown", "Write agents as Markdown, with the prompt as the body"))
+    .addOption(
+      booleanOption("--force", "Replace files that ork did not write, or that have changed since"),
+    )
     .action(async (kind, name, flags) => {
       const { exportManifests } = await import("../lib/cli/manifests/export.ts");
-      const { outputDir, markdown = false } = flags;
-      await exportManifests(cli, { kind, name, outputDir, markdown, filtered: "query" in flags });
+      const { outputDir, markdown = false, force = false } = flags;
+      await exportManifests(cli, {
+        kind,
+        name,
+        outputDir,
+        markdown,
+        force,
+        filtered: "query" in flags,
+      });
     });
 }

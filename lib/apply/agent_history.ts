@@ -1,19 +1,21 @@
 // Compares two versions of an agent, and brings an earlier one back.
-import type { AgentVersion } from "../api/agent_versions.ts";
+import { type AgentVersion, fetchAgentVersion } from "../api/agent_versions.ts";
 import type { ApiClient } from "../api/client.ts";
 import { AGENTS, itemPath, TRIGGERS } from "../api/collections.ts";
 import { hasStatus } from "../api/errors.ts";
 import { LARGEST_PAGE, listAll } from "../api/paging.ts";
 import { type Agent, readAgent } from "../api/resources/agent.ts";
 import type { Trigger } from "../api/resources/trigger.ts";
-import { quote } from "../base/errors.ts";
+import { quote, UsageError } from "../base/errors.ts";
 import { asArray, asObject, type Json, type JsonObject } from "../base/json.ts";
 import { type Change, changesBetween, isUnder } from "./changes.ts";
 import { AGENT, mergeDialects } from "./kinds/agent.ts";
 import { compact } from "./kinds/fields.ts";
 import { referencesIn } from "./kinds/kind.ts";
 import { approvalsLost, withDatedToolset } from "./kinds/toolsets.ts";
-import { fieldsOf, isInUse, Workspace } from "./workspace.ts";
+import { projectOf, withProject } from "./project.ts";
+import { withSkillsOfItsTime } from "./skill_rollback.ts";
+import { fieldsOf, idOf, isInUse, Workspace } from "./workspace.ts";
 
 /** One version of an agent. */
 export interface Snapshot {
@@ -26,33 +28,22 @@ export interface Snapshot {
   agent: Agent;
 }
 
-export async function fetchSnapshot(
-  api: ApiClient,
-  { id, version }: AgentVersion,
-): Promise<Snapshot> {
-  const request = {
-    path: itemPath(AGENTS, id),
-    action: `read ${version ? `version ${version} of ` : ""}agent ${quote(id)}`,
-  };
-  const reply = await api.json({ ...request, query: { version } }).catch((error: unknown) => {
-    if (!version || !hasStatus(error, 404)) throw error;
-    throw error.addHints(`\`ork agent versions ${id}\` lists the versions that there are.`);
-  });
+export async function fetchSnapshot(api: ApiClient, wanted: AgentVersion): Promise<Snapshot> {
+  const reply = await fetchAgentVersion(api, wanted);
   const agent = readAgent(reply);
   // Asked for by number, so that an edit between the two reads cannot mix two versions.
   const stored = asObject(
-    await api.json({ ...request, query: { version: agent.version }, beta: true }),
+    await fetchAgentVersion(api, { id: wanted.id, version: agent.version }, { beta: true }),
   );
   return { reply, stored, agent, fields: fieldsOf(AGENT, mergeDialects(reply, stored)) };
 }
 
 /** What differs, with names for the skills, guardrails and agents that the two refer to. */
 export async function compareSnapshots(
-  api: ApiClient,
+  workspace: Workspace,
   before: Snapshot,
   after: Snapshot,
 ): Promise<Change[]> {
-  const workspace = new Workspace(api);
   await workspace.loadNames(
     [before, after].flatMap(({ fields }) => referencesIn(AGENT, fields)).map(({ kind }) => kind),
   );
@@ -68,7 +59,7 @@ export interface Rollback {
   reply: Json;
   /** Empty when the agent already equalled the version, and nothing was written. */
   changes: Change[];
-  /** Says which tools no longer wait for approval. */
+  /** Says which tools no longer wait for approval, and what became of floating skills. */
   effects: string[];
 }
 
@@ -81,12 +72,19 @@ export async function rollBack(api: ApiClient, { id, version }: AgentVersion): P
     ...compact({ harness: latest.agent.metadata.harness }),
     ...earlier.agent.metadata,
   };
-  const target = { ...earlier, fields: { ...earlier.fields, metadata } };
-  const changes = await compareSnapshots(api, latest, target);
-  if (changes.length === 0) return { reply: latest.reply, changes, effects: [] };
+  const workspace = new Workspace(api);
+  const { fields, notes } = await withSkillsOfItsTime(
+    // An earlier project's mark would let that project prune the agent.
+    withProject(AGENT, { ...earlier.fields, metadata }, projectOf(AGENT, latest.fields)),
+    { latest: latest.agent, workspace },
+  );
+  const target = { ...earlier, fields };
+  const changes = await compareSnapshots(workspace, latest, target);
+  if (changes.length === 0) return { reply: latest.reply, changes, effects: notes };
 
   const path = itemPath(AGENTS, id);
   const changed = (field: string): boolean => changes.some((change) => isUnder(change, field));
+  if (changed("name")) await refuseTakenName(workspace, earlier.agent);
   const [update] = await AGENT.update(path, {
     row: latest.reply,
     current: AGENT.normalise(latest.fields, []),
@@ -106,12 +104,25 @@ export async function rollBack(api: ApiClient, { id, version }: AgentVersion): P
     json: { ...asObject(update?.json), name: changed("name") ? target.agent.name : undefined },
     action: `roll back agent ${quote(latest.agent.name ?? id)}`,
   });
-  const query = { version: readAgent(written).version };
   const reply = update?.beta
-    ? await api.json({ path, query, action: "read the new version" })
+    ? await fetchAgentVersion(api, { id, version: readAgent(written).version })
     : written;
   const effects = approvalsLost(readAgent(latest.fields).tools, readAgent(target.fields).tools);
-  return { reply, changes, effects };
+  return { reply, changes, effects: [...effects, ...notes] };
+}
+
+/** The engine lets names repeat, and then neither agent can be found by its name. */
+async function refuseTakenName(
+  workspace: Workspace,
+  { id, name = "", version }: Agent,
+): Promise<void> {
+  await workspace.loadNames(["Agent"]);
+  const holder = workspace.namesakes("Agent", name).find((row) => isInUse(row) && idOf(row) !== id);
+  if (!holder) return;
+  throw new UsageError(
+    `version ${version} has the name ${quote(name)}, which the agent ${idOf(holder)} has now`,
+    { hints: ["Nothing was changed. Rename or archive that agent first."] },
+  );
 }
 
 /** The agent's triggers, or none where the server has no triggers. */

@@ -1,10 +1,13 @@
 // Writes an export as a tree that `apply -f` reads back: KIND/NAME.yaml, with its files beside it.
-import { dirname, join } from "node:path";
+import { createHash } from "node:crypto";
+import { basename, dirname, join, relative } from "node:path";
 import type { ApiClient } from "../api/client.ts";
 import { readSkill } from "../api/resources/skill.ts";
 import { sha256Hex } from "../base/crypto.ts";
 import { cannot, quote } from "../base/errors.ts";
-import { statIfPresent, writeFileAtomically } from "../system/files.ts";
+import { statIfPresent } from "../system/files.ts";
+import type { StateStore } from "../system/state.ts";
+import { isReplaceable, writeReplaceable } from "../system/user_files.ts";
 import { asText, type JsonObject } from "../base/json.ts";
 import { listSkillFiles } from "../skills/directory.ts";
 import { isUnfitForWindows } from "../base/windows_names.ts";
@@ -19,46 +22,105 @@ import { idOf } from "./workspace.ts";
 
 const LONGEST_STEM = 60;
 
-interface Target {
+interface Destination {
   api: ApiClient;
+  state: StateStore;
   /** An absolute path. */
   directory: string;
   /** Whether agents are written as Markdown. */
   markdown: boolean;
+  /** Replaces files that ork did not write, or that have changed since. */
+  force: boolean;
+}
+
+interface OutputFile {
+  /** Below the directory. */
+  path: string;
+  content: string | Uint8Array;
+  mode?: number;
+}
+
+export interface WrittenExport {
+  /** The manifests that were written. All paths are below the directory. */
+  manifests: string[];
+  /** The files that hold something else, each of which kept its resource from being written. */
+  conflicts: string[];
 }
 
 /**
- * Resolves to the manifests' paths below the directory. Adds to the warnings and omissions. One
- * resource is written at a time, so that only one skill is in memory.
+ * Adds to the warnings and omissions. One resource is written at a time, so that only one skill is
+ * in memory, and it is written whole or not at all.
  */
-export async function writeExport(
-  result: Export,
-  { api, directory, markdown }: Target,
-): Promise<string[]> {
-  await makeDirectory(directory);
-  const written: string[] = [];
+export async function writeExport(result: Export, to: Destination): Promise<WrittenExport> {
+  await makeDirectory(to.directory);
+  const written: WrittenExport = { manifests: [], conflicts: [] };
   for (const resource of result.resources) {
-    const stem = await stemOf(resource.name);
     const folder = resource.kind.collection.plural.replaceAll(" ", "-");
-    const base = join(directory, folder, stem);
-    if (markdown && resource.kind === KINDS.Agent) {
-      await writeFile(`${base}.md`, formatMarkdownAgent(resource.manifest));
-      written.push(join(folder, `${stem}.md`));
-      if (await statIfPresent(`${base}.yaml`)) {
-        result.warnings.push(
-          `${titleOf(resource)}: remove ${join(folder, stem)}.yaml, which declares it too`,
-        );
-      }
-      continue;
+    const base = join(folder, await stemOf(resource.name));
+    const isMarkdown = to.markdown && resource.kind === KINDS.Agent;
+    const files = resource.kind === KINDS.Skill
+      ? await skillFiles(resource, { api: to.api, base, result })
+      : isMarkdown
+      ? [{ path: `${base}.md`, content: formatMarkdownAgent(resource.manifest) }]
+      : yamlFiles(resource.manifest, base);
+    const conflicts = to.force ? [] : await conflictsAmong(files, to);
+    written.conflicts.push(...conflicts);
+    if (files.length === 0 || conflicts.length > 0) continue;
+    for (const { path, content, ...options } of files) {
+      await makeDirectory(dirname(join(to.directory, path)));
+      await writeReplaceable(to.state, join(to.directory, path), content, options);
     }
-    const manifest = resource.kind === KINDS.Skill
-      ? await writeSkill(resource, { api, base, stem, result })
-      : await writePrompt(resource.manifest, { base, stem });
-    if (!manifest) continue;
-    await writeFile(`${base}.yaml`, formatYaml(manifest));
-    written.push(join(folder, `${stem}.yaml`));
+    written.manifests.push(`${base}.${isMarkdown ? "md" : "yaml"}`);
+    const warning = await removeLeftovers(resource, { base, files, to });
+    if (warning) result.warnings.push(`${titleOf(resource)}: ${warning}`);
   }
   return written;
+}
+
+async function conflictsAmong(
+  files: readonly OutputFile[],
+  { state, directory }: Destination,
+): Promise<string[]> {
+  const conflicts: string[] = [];
+  for (const { path, content } of files) {
+    const hash = createHash("sha256").update(content).digest("hex");
+    const absolute = join(directory, path);
+    if (!await isReplaceable(state, absolute, [hash]).catch(cannot("read", absolute))) {
+      conflicts.push(path);
+    }
+  }
+  return conflicts;
+}
+
+/**
+ * Removes what an earlier export wrote for the resource and this one does not, since apply would
+ * read it. Resolves to a warning of such files that are the user's own.
+ */
+async function removeLeftovers(
+  { kind }: Exported,
+  { base, files, to }: { base: string; files: readonly OutputFile[]; to: Destination },
+): Promise<string | undefined> {
+  const candidates = kind === KINDS.Skill
+    ? (await listSkillFiles(join(to.directory, base))).files.map(({ name }) => join(base, name))
+    : [`${base}.yaml`, `${base}.md`];
+  const current = new Set(files.map(({ path }) => path.normalize()));
+  const kept: string[] = [];
+  for (const path of candidates.filter((path) => !current.has(path.normalize()))) {
+    const absolute = join(to.directory, path);
+    if (!await statIfPresent(absolute)) continue;
+    if (await isReplaceable(to.state, absolute)) {
+      await Deno.remove(absolute).catch(cannot("remove", absolute));
+    } else if (
+      !path.endsWith(".md") || kind === KINDS.Skill ||
+      declaresAgent(await Deno.readTextFile(absolute))
+    ) {
+      kept.push(path);
+    }
+  }
+  if (kept.length === 0) return undefined;
+  if (kind !== KINDS.Skill) return `remove ${kept.join(", ")}, which declares it too`;
+  const names = kept.map((path) => relative(base, path)).join(", ");
+  return `its folder also holds ${names}, which apply would add to the skill`;
 }
 
 /**
@@ -75,44 +137,46 @@ async function stemOf(name: string): Promise<string> {
 }
 
 /** A prompt of several lines gets a file, unless reading that file back would alter it. */
-async function writePrompt(
-  manifest: JsonObject,
-  { base, stem }: { base: string; stem: string },
-): Promise<JsonObject> {
+function yamlFiles(manifest: JsonObject, base: string): OutputFile[] {
   const system = asText(manifest.system);
   // A prompt that starts like an agent in Markdown would be taken for one.
   const survives = survivesInFile(system) && !declaresAgent(system);
-  if (!system.trim().includes("\n") || !survives) return manifest;
-  await writeFile(`${base}.md`, system);
-  return Object.fromEntries(
-    Object.entries(manifest)
-      .map(([key, value]) => key === "system" ? ["system_file", `${stem}.md`] : [key, value]),
-  );
+  if (!system.trim().includes("\n") || !survives) {
+    return [{ path: `${base}.yaml`, content: formatYaml(manifest) }];
+  }
+  const fields = Object.entries(manifest)
+    .map(([key, value]) =>
+      key === "system" ? ["system_file", `${basename(base)}.md`] : [key, value]
+    );
+  return [
+    { path: `${base}.md`, content: system },
+    { path: `${base}.yaml`, content: formatYaml(Object.fromEntries(fields)) },
+  ];
 }
 
-async function writeSkill(
+/** None for a skill that has to be left out. */
+async function skillFiles(
   resource: Exported,
-  { api, base, stem, result }: { api: ApiClient; base: string; stem: string; result: Export },
-): Promise<JsonObject | undefined> {
+  { api, base, result }: { api: ApiClient; base: string; result: Export },
+): Promise<OutputFile[]> {
   const title = titleOf(resource);
   const { files, leftOut } = await downloadSkill(api, readSkill(resource.row));
   const obstacle = files.length === 0 ? "it has no files" : clashAmong(files);
-  if (obstacle) return void result.omissions.push(`${title} (${idOf(resource.row)}): ${obstacle}`);
-  for (const { name, bytes, executable } of files) {
-    await writeFile(join(base, name), bytes, { mode: executable ? 0o755 : 0o644 });
+  if (obstacle) {
+    result.omissions.push(`${title} (${idOf(resource.row)}): ${obstacle}`);
+    return [];
   }
   if (leftOut.length > 0) {
     result.warnings.push(`${title}: hidden files are left out: ${leftOut.join(", ")}`);
   }
-  const names = new Set(files.map(({ name }) => name.normalize()));
-  const strays = (await listSkillFiles(base)).files.map(({ name }) => name)
-    .filter((name) => !names.has(name.normalize()));
-  if (strays.length > 0) {
-    result.warnings.push(
-      `${title}: its folder also holds ${strays.join(", ")}, which apply would add to the skill`,
-    );
-  }
-  return { ...resource.manifest, path: stem };
+  return [
+    ...files.map(({ name, bytes, executable }) => ({
+      path: join(base, name),
+      content: bytes,
+      mode: executable ? 0o755 : 0o644,
+    })),
+    { path: `${base}.yaml`, content: formatYaml({ ...resource.manifest, path: basename(base) }) },
+  ];
 }
 
 /** Why the files cannot all be written: some file systems ignore letter case in names. */
@@ -133,13 +197,6 @@ function clashAmong(files: readonly UnpackedFile[]): string | undefined {
     }
   }
   return undefined;
-}
-
-async function writeFile(
-  ...[path, ...rest]: Parameters<typeof writeFileAtomically>
-): Promise<void> {
-  await makeDirectory(dirname(path));
-  await writeFileAtomically(path, ...rest);
 }
 
 async function makeDirectory(path: string): Promise<void> {

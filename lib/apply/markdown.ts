@@ -3,18 +3,21 @@ import { UsageError } from "../base/errors.ts";
 import { splitFrontMatter } from "../base/front_matter.ts";
 import { asText, isObject, type JsonObject } from "../base/json.ts";
 import { formatYaml, parseYaml, type YamlDocument } from "../base/yaml.ts";
+import { resembles } from "./typos.ts";
 
 export const MARKDOWN_FILE = /\.(md|markdown)$/i;
 
 // A pattern and not a parse, so that a slip in an agent's front matter is an error, and does not
 // turn the file into one that is passed over.
-const KIND_LINE = /^(?:\{.*?)?["']?\bkind["']?[ \t]*:[ \t\u00a0]*["']?Agent["']?[ \t]*(?:[,}#]|$)/m;
+const WORD_FIELD =
+  /(?:^|^\{[ \t]*|,(?<=^\{.{0,999})[ \t]*)["']?(\w+)["']?[ \t]*:[ \t\u00a0]*["']?(\w+)["']?[ \t]*(?=[,}#]|$)/gm;
 
-/** Whether a file that was found in a directory says that it is an agent. */
+/** Whether a file that was found in a directory says that it is an agent, perhaps with a typo. */
 export function declaresAgent(text: string): boolean {
   const header = splitFrontMatter(text)?.header ??
     (/^\s*---/.test(text) ? text.split("\n\n")[0] : "");
-  return KIND_LINE.test(header ?? "");
+  return (header ?? "").matchAll(WORD_FIELD)
+    .some(([, key = "", value = ""]) => resembles(key, "kind") && resembles(value, "Agent"));
 }
 
 /** The manifest in a Markdown file. Its `kind` may be left out, as in a file for `ant apply`. */
@@ -28,8 +31,13 @@ export function parseMarkdownAgent(text: string, source: string): YamlDocument {
   }
   const { value, lineOf } = document;
   const { kind = "Agent", type, ...fields } = value;
+  const typo = Object.keys(fields).find((key) => resembles(key, "kind"));
+  if (typo) throw refuse(lineOf([typo]), `${typo}: unknown field. Did you mean "kind"?`);
   if (kind !== "Agent" || (type ?? "agent") !== "agent") {
-    throw refuse(lineOf([type ? "type" : "kind"]), "only an Agent can be written in Markdown");
+    throw refuse(
+      lineOf([type ? "type" : "kind"]),
+      "only an Agent can be written in Markdown, with `kind: Agent`",
+    );
   }
   const system = parts.body.trim();
   const other = ["system", "system_file"].find((field) => fields[field]);

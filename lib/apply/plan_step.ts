@@ -139,10 +139,10 @@ export async function problemsWith(
 
 /** What follows from the step that its changed fields do not make plain. */
 export function effectsOf(step: PlanStep): string[] {
-  const { kind, current, desired, retired, write } = step;
+  const { kind, current, desired, retired, write, notes } = step;
   const [before, after] = [projectOf(kind, current), projectOf(kind, desired)];
   return [
-    ...write === "none" ? [] : kind.effects?.(step) ?? [],
+    ...write === "none" ? [] : [...notes, ...kind.effects?.(step) ?? []],
     ...before && before !== after ? [`it leaves the project ${quote(before)}`] : [],
     ...retired.flatMap((old) => kind.lostWith?.(old) ?? []),
   ];

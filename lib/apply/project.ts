@@ -1,7 +1,8 @@
 // The mark that `--project` leaves in a resource's metadata, by which `--prune` knows its own.
 import { METADATA_LIMITS } from "../api/metadata.ts";
+import { quote } from "../base/errors.ts";
 import { asObject, asString, type Json, type JsonObject } from "../base/json.ts";
-import type { Finding, Kind } from "./kinds/kind.ts";
+import type { Finding, Kind, Transition } from "./kinds/kind.ts";
 import { KINDS } from "./kinds/mod.ts";
 
 const PROJECT_KEY = "ork_project";
@@ -39,6 +40,16 @@ export function withProject(
   return kind === KINDS.Trigger
     ? { ...fields, session: { ...asObject(fields.session), metadata } }
     : { ...fields, metadata };
+}
+
+/** Two projects that use one name would overwrite, and later prune, each other's resource. */
+export function checkTakeover({ kind, current, desired }: Transition & { kind: Kind }): Finding[] {
+  const [owner, claimant] = [projectOf(kind, current), projectOf(kind, desired)];
+  if (owner === undefined || owner === claimant) return [];
+  const { noun, naming } = kind.collection;
+  const message = `the ${noun} of this name belongs to the project ${quote(owner)}; ` +
+    "choose another name, or take it over with --adopt";
+  return [{ path: [naming.field], message }];
 }
 
 export function checkRoomForProject(kind: Kind, fields: JsonObject): Finding[] {

@@ -1,10 +1,11 @@
 // Two applies at once both find a resource missing, and both create it: the engine has no lock, and
 // lets most names repeat. So each lists the kind again afterwards. The older resource stays, and
 // the apply that made the other withdraws it. No apply retires what another has created.
-import { OrkError } from "../base/errors.ts";
+import { OrkError, UsageError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import { nameKey } from "./identity.ts";
 import { compare, fitsInPlace, type PlanStep } from "./plan_step.ts";
+import { checkTakeover } from "./project.ts";
 import { compareSkills } from "./skill_content.ts";
 import { idOf, nameOf, readRow, type Workspace } from "./workspace.ts";
 import { describe, retire } from "./writes.ts";
@@ -68,6 +69,8 @@ export async function adoptRival(
   const [row = listed] = await kind.completeRows?.(workspace.api, [listed]) ?? [];
   const content = (await compareSkills(workspace.api, [step], () => row)).get(step);
   const adopted = compare(step, row, { workspace, content, project: undefined });
+  const [takeover] = checkTakeover(adopted);
+  if (takeover) throw new UsageError(takeover.message);
   if (fitsInPlace(adopted)) return adopted;
   throw new OrkError(
     `another apply has just created the ${describe(step)} as ${idOf(row)}, ` +

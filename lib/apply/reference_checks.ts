@@ -76,7 +76,7 @@ async function problemWith(
   }
   if (version === undefined || version === readSkill(row).latest_version) return undefined;
   const exists = typeof version === "number"
-    ? version <= (found.version ?? version)
+    ? version <= Number(found.version ?? version)
     : found.id !== undefined && await state.hasSkillVersion(found.id, version);
   return exists
     ? undefined
@@ -130,10 +130,7 @@ export async function usersOfReplacedAgent(
   },
 ): Promise<Finding[]> {
   if (step.kind !== KINDS.Agent || step.retired.length === 0) return [];
-  await workspace.loadNames(["Trigger"], { optional: true }).catch((error: unknown) => {
-    // A key that may manage agents need not be allowed to see triggers.
-    if (!hasStatus(error, 403)) throw error;
-  });
+  await workspace.loadUsers();
   const retired = step.retired.map(idOf);
   const handled = new Set([
     ...steps.flatMap(({ row, retired }) => [row, ...retired]),

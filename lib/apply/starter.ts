@@ -1,6 +1,7 @@
 // The small project that `ork init` writes. It uses no bash and no MCP, so it runs on `ork local`.
 import { dirname, join } from "node:path";
 import { cannot } from "../base/errors.ts";
+import { writeFileAtomically } from "../system/files.ts";
 import { manifestSchemaText } from "./json_schema.ts";
 
 // In a hidden folder, so that `apply -f` never takes it for a manifest.
@@ -119,9 +120,9 @@ export async function writeStarter(directory: string): Promise<StarterFile[]> {
 async function createFile(path: string, text: string): Promise<boolean> {
   const folder = dirname(path);
   await Deno.mkdir(folder, { recursive: true }).catch(cannot("make the directory", folder));
-  return await Deno.writeTextFile(path, text, { createNew: true }).then(
-    () => true,
-    (error: unknown) =>
-      error instanceof Deno.errors.AlreadyExists ? false : cannot("write", path)(error),
-  );
+  // With `lstat`, a broken link counts as the user's too.
+  if (await Deno.lstat(path).then(() => true, () => false)) return false;
+  // A file that a full disk cut short would be kept by the next `init`.
+  await writeFileAtomically(path, text);
+  return true;
 }

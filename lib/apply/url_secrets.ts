@@ -9,18 +9,47 @@ export const REDACTED = "REDACTED";
 
 // Up to the last "@" before the path, as a URL parser reads it.
 const USER_INFO = /^(\s*[a-z][\w+.-]*:\/\/)[^/?#]*@/i;
-const PARAMETER = /(?<=[?&;#])([^=&;#?]+)=[^&#]+/g;
+const PARAMETER = /(?<=[?&;#])([^=&;#?]+)=([^&#]+)/g;
 const SECRET_NAME = /key|token|secret|pass|pwd|auth|sig|credential|bearer|jwt|^(code|pat)$/i;
+const PATH = /(?<=^[^/]*\/\/[^/?#]*)\/[^?#]*/;
+// A UUID, or a long run of letters and digits. Words with hyphens between them are neither.
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
+const LONG_RUN = /[a-z\d]{16,}/gi;
+const PLACEHOLDER = new RegExp(`(?<=[/=])${REDACTED}(?=[/?&#@]|$)`);
 
-/** The URL with `mark` for its user and password, and for each parameter named like a secret. */
+function looksLikeToken(text: string): boolean {
+  const isRandom = (run: string): boolean =>
+    /\d/.test(run) && /[a-z]/i.test(run) || (run.match(/[a-z][A-Z]/g) ?? []).length > 3;
+  return UUID.test(text) || (text.match(LONG_RUN) ?? []).some(isRandom);
+}
+
+/**
+ * The URL with `mark` for its user and password, for each parameter named like a secret, and for
+ * each value or path segment that looks like a token. Hosted MCP servers put their keys there.
+ */
 export function redactUrl(url: string, mark = REDACTED): string {
   return url.replace(USER_INFO, `$1${mark}@`)
-    .replace(PARAMETER, (pair, name: string) => SECRET_NAME.test(name) ? `${name}=${mark}` : pair);
+    .replace(
+      PARAMETER,
+      (pair, name: string, value: string) =>
+        SECRET_NAME.test(name) || looksLikeToken(value) ? `${name}=${mark}` : pair,
+    )
+    .replace(
+      PATH,
+      (path) =>
+        path.split("/").map((segment) => looksLikeToken(segment) ? mark : segment).join("/"),
+    );
 }
 
 /** Whether the URL is as an export writes it, with a secret left out. */
 export function isRedacted(url: string): boolean {
-  return url.includes(REDACTED) && redactUrl(url) === url && redactUrl(url, "") !== url;
+  return PLACEHOLDER.test(url);
+}
+
+/** Whether `written` is `stored`, with some or all of its secrets left out. */
+export function isRedactionOf(written: string, stored: string): boolean {
+  return isRedacted(written) && redactUrl(written) === redactUrl(stored) &&
+    written.split(REDACTED).every((part) => stored.includes(part));
 }
 
 /** The change as it may be printed. A secret that differs is marked, so that it still shows. */

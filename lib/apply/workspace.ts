@@ -1,11 +1,12 @@
 // What the server holds, listed once, with the names and versions that it is about to hold.
 import type { ApiClient } from "../api/client.ts";
-import { HttpError, MissingGroupError } from "../api/errors.ts";
+import { hasStatus, HttpError, MissingGroupError } from "../api/errors.ts";
 import { listHarnesses } from "../api/harnesses.ts";
 import { isLive, Names } from "../api/names.ts";
 import { readAgent } from "../api/resources/agent.ts";
 import { COMMON_FIELDS } from "../api/resources/common.ts";
 import { type Harness, readHarness } from "../api/resources/harness.ts";
+import { readSkill } from "../api/resources/skill.ts";
 import type { OrkError } from "../base/errors.ts";
 import { asObject, asText, type Json, type JsonObject } from "../base/json.ts";
 import * as wire from "../base/wire.ts";
@@ -30,8 +31,8 @@ export interface Resolved {
   name: string;
   /** Unknown until the resource has been created. */
   id: string | undefined;
-  /** An agent's current version. */
-  version: number | undefined;
+  /** The current version: a number for an agent, text for a skill. */
+  version: number | string | undefined;
 }
 
 interface Listing {
@@ -92,6 +93,15 @@ export class Workspace {
   async loadNames(kinds: Iterable<KindName>, { optional = false } = {}): Promise<void> {
     const wanted = [...new Set(kinds)].filter((kind) => !this.#listings.has(kind));
     await Promise.all(wanted.map((kind) => this.#list(KINDS[kind], { inFull: false, optional })));
+  }
+
+  /** Lists the agents and triggers, to tell what a change reaches. */
+  async loadUsers(): Promise<void> {
+    await this.loadNames(["Agent"]);
+    await this.loadNames(["Trigger"], { optional: true }).catch((error: unknown) => {
+      // A key that may manage agents need not be allowed to see triggers.
+      if (!hasStatus(error, 403)) throw error;
+    });
   }
 
   async #list(
@@ -191,7 +201,7 @@ export class Workspace {
     return isNamed ? found.name : found.id ?? target;
   }
 
-  /** The fields with every reference as its label or its id, and each agent at a version. */
+  /** The fields with every reference as its label or its id, and each agent and pinned skill at a version. */
   withReferencesAs(kind: Kind, fields: JsonObject, { as }: { as: "labels" | "ids" }): JsonObject {
     return withReferences(kind, fields, ({ kind, target, version }) => {
       const found = this.find(kind, target);
@@ -220,6 +230,6 @@ export function fieldsOf(kind: Kind, row: Json): JsonObject {
 }
 
 export function resolvedFrom(kind: Kind, row: Json): Resolved {
-  const version = kind.name === "Agent" ? readAgent(row).version : undefined;
+  const version = kind.name === "Agent" ? readAgent(row).version : readSkill(row).latest_version;
   return { name: nameOf(kind, row), id: idOf(row), version };
 }

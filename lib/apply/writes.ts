@@ -40,8 +40,7 @@ export async function write(step: PlanStep, workspace: Workspace): Promise<Json>
   let updated: Json = row;
   for (const request of requests) {
     const reply = await send("update", request);
-    // A skill's update is answered with the new version, not with the skill.
-    if (idOf(reply) === idOf(row)) updated = reply;
+    updated = kind.rowAfter?.(updated, reply) ?? (idOf(reply) === idOf(row) ? reply : updated);
   }
   return updated;
 }

@@ -1,7 +1,7 @@
 // ork replaces a user's file only if ork wrote it, and it has not changed since.
 import { asString } from "../base/json.ts";
 import { readChunks } from "./chunks.ts";
-import { statIfPresent, writeFileAtomically } from "./files.ts";
+import { statIfPresent, writeFileAtomically, type WriteOptions } from "./files.ts";
 import type { RecordKind, StateStore } from "./state.ts";
 
 /** The SHA-256 of each file that ork has written, by its absolute path. */
@@ -36,7 +36,8 @@ export async function writeReplaceable(
   state: StateStore,
   path: string,
   content: string | Uint8Array | AsyncIterable<Uint8Array>,
+  options: WriteOptions = {},
 ): Promise<void> {
-  await writeFileAtomically(path, content);
+  await writeFileAtomically(path, content, options);
   await state.set(WRITTEN, path, await sha256OfFile(path));
 }

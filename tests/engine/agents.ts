@@ -82,9 +82,13 @@ export function merged(agent: Row, given: Row): Row {
 }
 
 /** Refuses a guardrail or a custom skill that does not exist. */
-export function checkReferences({ guardrails, skills }: Workspace, fields: Row) {
+export function checkReferences({ guardrails, skills, skillVersions }: Workspace, fields: Row) {
   refuseIf(fields.guardrail_ids?.some((id) => !guardrails.isLive(id)), 400, "unknown guardrail");
-  const isUnknown = ({ type, skill_id }: Row) => type === "custom" && !skills.find(skill_id);
+  const hasVersion = ({ skill_id, version }: Row) =>
+    version === "latest" ||
+    skillVersions.all().some((row) => row.skill_id === skill_id && row.version === version);
+  const isUnknown = (skill: Row) =>
+    skill.type === "custom" && !(skills.find(skill.skill_id) && hasVersion(skill));
   refuseIf(fields.skills?.some(isUnknown), 400, "unknown skill");
 }
 
@@ -149,7 +153,8 @@ export const AGENT_ROUTES: Routes = {
     const version = call.query.get("version");
     const found = version ? agentVersions.get(agent.id)![Number(version) - 1] : agent;
     refuseIf(!found, 404, "not found");
-    return showAgent(found, call);
+    // The times are the agent's, whichever version is asked for.
+    return showAgent({ ...found, ...pick(agent, "created_at", "updated_at") }, call);
   },
   "POST /v1/agents/:id"(call) {
     const { agents, agentVersions } = call.workspace;
@@ -170,7 +175,8 @@ export const AGENT_ROUTES: Routes = {
   },
   "GET /v1/agents/:id/versions"({ workspace, params, query, beta }) {
     const versions = workspace.agentVersions.get(workspace.agents.get(params.id).id)!;
-    return page(versions.toReversed().map((agent) => showAgent(agent, { beta })), query, {
+    const show = (agent: Row) => showAgent({ ...agent, created_at: agent.updated_at }, { beta });
+    return page(versions.toReversed().map(show), query, {
       key: ({ version }) => version,
     });
   },

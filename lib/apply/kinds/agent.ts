@@ -7,12 +7,14 @@ import { agentWarnings, DEFAULT_HARNESS } from "../../api/setup_warnings.ts";
 import type { Input } from "../../system/input.ts";
 import { UsageError } from "../../base/errors.ts";
 import { asObject, isObject, type Json, type JsonObject } from "../../base/json.ts";
-import { redactUrl } from "../url_secrets.ts";
+import { isRedactionOf } from "../url_secrets.ts";
 import { checkPrompt, checkRedactedUrls, checkRepeats } from "./agent_checks.ts";
 import { checkAgainstHarness } from "./agent_harness.ts";
 import {
+  describeAlias,
   harnessOf,
   MODEL,
+  modelForAlias,
   modelUpdate,
   modelWithoutDefaults,
   normalModel,
@@ -21,7 +23,7 @@ import {
 } from "./agent_model.ts";
 import { isSelf, mapReferences, mapRoster } from "./agent_references.ts";
 import { checkTools, MCP_SERVER, TOOL } from "./agent_tools.ts";
-import { compact, metadataPatch, postChanged, unlessDefault } from "./fields.ts";
+import { compact, LATEST, metadataPatch, postChanged, unlessDefault } from "./fields.ts";
 import type { Kind, Update } from "./kind.ts";
 import {
   filledText,
@@ -41,10 +43,15 @@ import {
   toolBody,
 } from "./toolsets.ts";
 
+export const LONGEST_DESCRIPTION = 2048;
+
 const SKILL = object({
   type: z.enum(["custom", "anthropic"]),
   skill_id: filledText().describe("The title or id of a custom skill, or an Anthropic skill's id."),
-  version: optional(filledText(), 'The version to stay on. By default, "latest".'),
+  version: optional(
+    filledText(),
+    'The version to stay on, or "latest" to float. By default, apply pins a skill that it manages.',
+  ),
 });
 
 const MEMBER = z.union([
@@ -57,7 +64,7 @@ export const AGENT: Kind = {
   collection: AGENTS,
   schema: object({
     name: identity(256),
-    description: optional(z.string().max(2048), "What the agent is for."),
+    description: optional(z.string().max(LONGEST_DESCRIPTION), "What the agent is for."),
     model: MODEL.describe("A model's id, alone or with settings."),
     system: optional(z.string(), "The system prompt."),
     system_file: optional(filledText(), "A file with the system prompt, relative to the manifest."),
@@ -83,6 +90,7 @@ export const AGENT: Kind = {
   fieldsOf: (row) => ({
     ...row,
     tools: readAgent(row).tools.map(storedTool),
+    skills: readAgent(row).skills.map((skill) => ({ ...skill, version: skill.version ?? LATEST })),
     // The server answers `self` with the agent's own id.
     multiagent: mapRoster(row, (member) => member.id === row.id ? { type: "self" } : member),
   }),
@@ -98,7 +106,7 @@ export const AGENT: Kind = {
       tools: tools.map((tool) => normalTool(tool)),
       mcp_servers: mcp_servers.map(({ name, url }) => ({ name, url })),
       skills: skills.map(({ type, skill_id, version }) =>
-        compact({ type, skill_id, version: unlessDefault("latest", version) })
+        compact({ type, skill_id, version: unlessDefault(LATEST, version) })
       ),
       guardrail_ids,
       multiagent: fields.multiagent,
@@ -118,8 +126,12 @@ export const AGENT: Kind = {
     const tools = readAgent(current).tools.map((tool) => normalTool(tool, { brief: true }));
     return compact({ ...current, model: modelWithoutDefaults(current), tools, metadata });
   },
-  effects: ({ current, fields }) =>
-    approvalsLost(readAgent(current).tools, readAgent(fields).tools),
+  effects: (
+    { current, fields },
+  ) => [
+    ...describeAlias(fields),
+    ...approvalsLost(readAgent(current).tools, readAgent(fields).tools),
+  ],
   lostWith: () => "the sessions of an archived agent, chats included, cannot be continued",
   immutablePaths: ["metadata.harness"],
   bodyOf(fields): JsonObject {
@@ -127,6 +139,7 @@ export const AGENT: Kind = {
     return {
       ...fields,
       system_is_trimmed: undefined,
+      model_alias: undefined,
       model: isObject(fields.model) ? compact(fields.model) : fields.model,
       tools: tools.map(toolBody),
       mcp_servers: mcp_servers.map(({ name, url }) => ({ type: "url", name, url })),
@@ -142,11 +155,12 @@ function carryOver(fields: JsonObject, row: Json): JsonObject {
   const isSamePrompt = fields.system_is_trimmed && stored.system?.trim() === wanted.system;
   return {
     ...fields,
+    model: modelForAlias(fields, row),
     system: isSamePrompt ? stored.system : fields.system,
     tools: wanted.tools.map((tool) => keepingNoPolicy(tool, stored.tools)),
     mcp_servers: wanted.mcp_servers.map((server) =>
       stored.mcp_servers.find(({ name, url = "" }) =>
-        name === server.name && redactUrl(url) === server.url
+        name === server.name && isRedactionOf(server.url ?? "", url)
       ) ?? server
     ),
   };

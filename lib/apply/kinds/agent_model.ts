@@ -31,6 +31,31 @@ export function normalModel(fields: Json): JsonObject {
   return compact(modelOf(fields));
 }
 
+/** Claude Code's word for the model of the conversation that calls a subagent. */
+export const INHERIT = "inherit";
+
+/** The model that a new agent gets for each of Claude Code's aliases. The engine takes only ids. */
+export const MODEL_ALIASES: ReadonlyMap<string, string> = new Map([
+  [INHERIT, "claude-sonnet-5"],
+  ["sonnet", "claude-sonnet-5"],
+  ["opus", "claude-opus-5-5"],
+  ["haiku", "claude-haiku-4-5"],
+  ["fable", "claude-fable-5"],
+]);
+
+/** An agent keeps a model that its alias could mean, so a newer ork changes no agent's model. */
+export function modelForAlias(fields: JsonObject, row: Json): Json | undefined {
+  const { model_alias: alias, model } = fields;
+  const { id } = modelOf(row);
+  if (!alias || !id || (alias !== INHERIT && !id.split("-").includes(String(alias)))) return model;
+  return compact({ ...modelOf(fields), id });
+}
+
+export function describeAlias(fields: JsonObject): string[] {
+  const { model_alias: alias } = fields;
+  return alias ? [`model: ${alias} -> ${modelOf(fields).id}, which later applies keep`] : [];
+}
+
 export function harnessOf(fields: Json): string {
   return readAgent(fields).metadata.harness ?? DEFAULT_HARNESS;
 }

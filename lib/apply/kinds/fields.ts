@@ -5,6 +5,9 @@ import { readAgentReference } from "../../api/resources/common.ts";
 import { asObject, isObject, type Json, type JsonObject } from "../../base/json.ts";
 import type { FieldPath, KindName, Rewrite, Update } from "./kind.ts";
 
+/** The version of a skill reference that floats: each new session gets the newest. */
+export const LATEST = "latest";
+
 /** The object without the members that say nothing: null, "", [] and {}. */
 export function compact(object: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmpty(value)));
@@ -64,12 +67,13 @@ export class Rewriter {
   /** Anthropic's own skills are not resources of the workspace, and pass as they are. */
   skill(skill: Agent["skills"][number], path: FieldPath): Json {
     if (skill.type !== "custom") return skill;
-    const { target } = this.#rewrite({
+    const floats = skill.version === LATEST;
+    const { target, version } = this.#rewrite({
       kind: "Skill",
       path: [...path, "skill_id"],
       target: skill.skill_id ?? "",
-      version: skill.version === "latest" ? undefined : skill.version,
+      version: floats ? undefined : skill.version,
     });
-    return compact({ ...skill, skill_id: target });
+    return compact({ ...skill, skill_id: target, version: floats ? LATEST : version });
   }
 }

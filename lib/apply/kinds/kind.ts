@@ -121,6 +121,8 @@ export interface Kind {
   create?(body: JsonObject): Promise<ApiRequest>;
   /** The requests, in order, that bring an existing resource up to date. */
   update(path: string, update: Update): ApiRequest[] | Promise<ApiRequest[]>;
+  /** The resource after an update, where the reply is something else. */
+  rowAfter?(row: Json, reply: Json): Json;
   /** Set where the API cannot archive one, so that taking it out of use means deleting it. */
   cannotBeArchived?: boolean;
 }

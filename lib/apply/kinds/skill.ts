@@ -1,8 +1,8 @@
 import type { ApiRequest } from "../../api/client.ts";
 import { SKILL_VERSIONS, SKILLS } from "../../api/collections.ts";
 import type { Part } from "../../api/multipart.ts";
-import { readSkill } from "../../api/resources/skill.ts";
-import { asText, type JsonObject } from "../../base/json.ts";
+import { readSkill, readSkillVersion } from "../../api/resources/skill.ts";
+import { asObject, asText, type JsonObject } from "../../base/json.ts";
 import { checkedName } from "../../skills/declaration.ts";
 import { MANIFEST } from "../../skills/directory.ts";
 import { openSkill, readManifest } from "../../skills/source.ts";
@@ -43,6 +43,7 @@ export const SKILL: Kind = {
     path: SKILL_VERSIONS.path(readSkill(row).id ?? ""),
     multipart: [await archiveOf(body)],
   }],
+  rowAfter: (row, reply) => ({ ...asObject(row), latest_version: readSkillVersion(reply).version }),
 };
 
 async function readSkillAt(path: string, input: Input): Promise<JsonObject> {

@@ -51,7 +51,10 @@ export const TRIGGER: Kind = {
     source: SOURCE.describe("When the trigger fires."),
     session: SESSION.describe("The sessions that it starts."),
     replicas: z.literal(1).nullish(),
-    paused: optional(z.boolean(), "Keeps the trigger from firing."),
+    paused: optional(
+      z.boolean(),
+      "Pauses or resumes the trigger. Left out, a pause stays as it is.",
+    ),
   }),
   check: (fields) => [...checkTimeZone(fields), ...checkTitle(fields)],
   checkBeforeWrite: async (fields, context) => [
@@ -73,6 +76,13 @@ export const TRIGGER: Kind = {
     };
   },
   fieldsOf: (row) => ({ ...row, paused: readTrigger(row).status === "paused" }),
+  // A pause by an operator, or by the engine after an error, has to outlast the next apply.
+  carryOver: (fields, row) =>
+    typeof fields.paused !== "boolean" && readTrigger(row).status === "paused"
+      ? { ...fields, paused: true, pause_is_kept: true }
+      : fields,
+  effects: ({ fields }) =>
+    fields.pause_is_kept ? ["it stays paused; `paused: false` resumes it"] : [],
   normalise(fields): JsonObject {
     const { name, session_mode, source, session, replicas } = readTrigger(fields);
     const { type, schedule = "", timezone, payload } = source;
@@ -99,6 +109,7 @@ export const TRIGGER: Kind = {
   immutablePaths: ["agent", "session_mode"],
   bodyOf: (fields) => ({
     ...fields,
+    pause_is_kept: undefined,
     source: compact(asObject(fields.source)),
     session: compact({ ...asObject(fields.session), metadata: labelledMetadata(fields) }),
   }),

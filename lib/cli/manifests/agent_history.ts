@@ -9,6 +9,7 @@ import {
   triggersOf,
 } from "../../apply/agent_history.ts";
 import { changeData } from "../../apply/plan_data.ts";
+import { Workspace } from "../../apply/workspace.ts";
 import { OrkError, quote, SilentExit } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
 import { safeLine } from "../../base/text.ts";
@@ -28,7 +29,7 @@ export async function diffVersions(
     : await resolveAgentVersion(cli.names, second);
   const api = await cli.api();
   const [before, after] = await Promise.all([fetchSnapshot(api, from), fetchSnapshot(api, to)]);
-  const changes = await compareSnapshots(api, before, after);
+  const changes = await compareSnapshots(new Workspace(api), before, after);
   const [older, newer] = [labelOf(before.agent), labelOf(after.agent)];
   const { output } = cli;
   if (output.format !== "text") {

@@ -10,11 +10,13 @@ import { countOf, listWords, safeLine } from "../../base/text.ts";
 import type { Cli } from "../cli.ts";
 import { confirm, confirmIfProtected } from "../confirm.ts";
 import { ApplyReport } from "./apply_report.ts";
-import { makePlan } from "./diff.ts";
+import { excessOfPruning, makePlan } from "./diff.ts";
 import { renderPlan } from "./plan_text.ts";
 
 export interface ApplyOptions extends PlanOptions {
   replace?: boolean | undefined;
+  /** Prunes even when more would go than stay. */
+  pruneMost?: boolean | undefined;
 }
 
 export async function apply(
@@ -24,6 +26,7 @@ export async function apply(
 ): Promise<void> {
   const plan = await makePlan(cli, paths, options);
   if (!options.replace) refuseReplacements(plan.steps);
+  if (!options.pruneMost) refusePruningMost(plan);
   if (plan.pruned?.length && !cli.flags.yes) await confirmPruning(cli, plan);
   else {
     for (const step of plan.steps) {
@@ -49,6 +52,15 @@ async function confirmPruning(cli: Cli, plan: Plan): Promise<void> {
   await confirm(cli, {
     action: `apply the plan and prune ${countOf(pruned.length, "resource")} for good`,
     items: pruned.map((orphan) => `${titleOf(orphan)} (${idOf(orphan.row)})`),
+  });
+}
+
+function refusePruningMost(plan: Plan): void {
+  const excess = excessOfPruning(plan);
+  if (!excess) return;
+  const lines = (plan.pruned ?? []).map((orphan) => safeLine(titleOf(orphan)));
+  throw new UsageError([`${excess}, so nothing was changed:`, ...lines].join("\n"), {
+    hints: ["Does -f give all of the project's manifests? If so, --prune-most goes ahead."],
   });
 }
 

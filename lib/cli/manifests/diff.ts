@@ -3,6 +3,7 @@ import { readManifests } from "../../apply/manifests.ts";
 import { type Plan, planChanges, type PlanOptions } from "../../apply/plan.ts";
 import { actionOf } from "../../apply/plan_step.ts";
 import { planData } from "../../apply/plan_data.ts";
+import { checkSkippedFiles, refuseSkippedOrphans } from "../../apply/skipped_files.ts";
 import { ClosedPipeError, SilentExit, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
 import type { Cli } from "../cli.ts";
@@ -15,6 +16,8 @@ export async function diff(
 ): Promise<void> {
   const plan = await makePlan(cli, paths, options);
   const { steps, pruned = [] } = plan;
+  const excess = excessOfPruning(plan);
+  if (excess) await cli.messages.warn(`${excess}, so apply would need --prune-most`);
   const changed = pruned.length > 0 || steps.some((step) => actionOf(step) !== "unchanged");
   if (cli.output.format !== "text") await evenIfUnread(cli.output.print(planData(plan)));
   else if (changed) await evenIfUnread(cli.output.write(renderPlan(plan, cli.output.style)));
@@ -30,10 +33,19 @@ export async function makePlan(
   if (options.prune && options.project === undefined) {
     throw new UsageError("--prune needs --project, which says whose resources may go");
   }
-  const manifests = await readManifests(cli.input, paths);
+  const { manifests, skipped } = await readManifests(cli.input, paths);
+  const declarations = options.prune ? await checkSkippedFiles(cli.input, skipped) : [];
   const plan = await planChanges(await cli.api(), manifests, options);
+  refuseSkippedOrphans(declarations, plan.pruned ?? []);
   for (const warning of plan.warnings) await cli.messages.warn(warning);
   return plan;
+}
+
+/** Pruning more than is kept usually means that some of the manifests were not given. */
+export function excessOfPruning({ pruned = [], kept }: Plan): string | undefined {
+  if (pruned.length <= kept) return undefined;
+  const total = countOf(pruned.length + kept, "resource");
+  return `--prune would remove ${pruned.length} of the project's ${total}`;
 }
 
 // A reader that leaves early, as `head` does, must neither stop the work nor hide the exit code.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Cli } from "../cli.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
 import { statIfPresent } from "../../system/files.ts";
+import { StateStore } from "../../system/state.ts";
 import { countOf, safeLine } from "../../base/text.ts";
 import { formatYaml } from "../../base/yaml.ts";
 import { type Export, exportResources, parseKind } from "../../apply/export.ts";
@@ -17,14 +18,17 @@ export interface ExportOptions {
   outputDir: string | undefined;
   /** Whether agents come out as Markdown. */
   markdown: boolean;
+  /** Replaces files that ork did not write, or that have changed since. */
+  force: boolean;
   /** Whether `--query` is to pick from the list of manifests. */
   filtered: boolean;
 }
 
 export async function exportManifests(cli: Cli, options: ExportOptions): Promise<void> {
-  const { name, outputDir, markdown } = options;
+  const { name, outputDir, markdown, force } = options;
   const kind = options.kind === undefined ? undefined : parseKind(options.kind);
   if (outputDir !== undefined) await checkDirectory(cli, outputDir);
+  else if (force) throw new UsageError("--force needs --output-dir");
   else if (
     markdown && (kind !== KINDS.Agent || name === undefined || cli.output.format !== "text")
   ) {
@@ -34,11 +38,20 @@ export async function exportManifests(cli: Cli, options: ExportOptions): Promise
   }
   const workspace = new Workspace(await cli.api());
   const result = await exportResources(workspace, { kind, name });
+  let conflicts: string[] = [];
   if (outputDir === undefined) await print(cli, result, options);
   else {
     const directory = await cli.input.resolve(outputDir);
-    const paths = await writeExport(result, { api: workspace.api, directory, markdown });
-    for (const path of paths) await cli.output.line(join(outputDir, path));
+    const state = new StateStore(cli.context);
+    const written = await writeExport(result, {
+      api: workspace.api,
+      state,
+      directory,
+      markdown,
+      force,
+    });
+    for (const path of written.manifests) await cli.output.line(join(outputDir, path));
+    conflicts = written.conflicts.map((path) => join(outputDir, path));
   }
 
   for (const { collection } of result.skipped) {
@@ -46,11 +59,27 @@ export async function exportManifests(cli: Cli, options: ExportOptions): Promise
   }
   for (const warning of result.warnings.sort()) await cli.messages.warn(warning);
   const { resources, omissions } = result;
-  if (omissions.length > 0) {
-    const heading = `the export leaves out ${countOf(omissions.length, "resource")}:`;
-    throw new OrkError([heading, ...omissions.sort().map(safeLine)].join("\n"));
+  const lines = [
+    ...listUnder(
+      `the export leaves out ${countOf(omissions.length, "resource")}:`,
+      omissions.sort(),
+    ),
+    ...listUnder(
+      "these files may hold your edits, so their resources were not written:",
+      conflicts,
+    ),
+  ];
+  if (lines.length > 0) {
+    const hints = conflicts.length > 0
+      ? ["`ork diff` shows what differs. --force replaces them."]
+      : [];
+    throw new OrkError(lines.join("\n"), { hints });
   }
   if (resources.length === 0) await cli.messages.note("There is nothing to export.");
+}
+
+function listUnder(heading: string, items: readonly string[]): string[] {
+  return items.length > 0 ? [heading, ...items.map(safeLine)] : [];
 }
 
 async function checkDirectory(cli: Cli, path: string): Promise<void> {

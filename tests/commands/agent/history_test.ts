@@ -95,7 +95,8 @@ Deno.test("rollback makes a version that the server stores as it did the old one
 Deno.test("rollback names the triggers that run another version", async () => {
   await using project = await startProject();
   await project.converge([CI, agent("helper"), trigger("old")]);
-  await project.converge([agent("helper", { system: "New." }), trigger("new")]);
+  const source = { type: "cron", schedule: "0 3 * * *", payload: "Go." };
+  await project.converge([agent("helper", { system: "New." }), trigger("new", { source })]);
   const { stderr } = await project.ork(["agent", "rollback", "helper", "--to", "1"]);
   assert.match(stderr, /warning: the trigger "new" \(trg_\w+\) still runs version 2/);
   assert.doesNotMatch(stderr, /"old"/);
@@ -121,4 +122,43 @@ Deno.test("rollback keeps an edit that was made meanwhile, and needs a version t
     const result = await project.ork(["agent", "rollback", "helper", ...flags]);
     assert.deepEqual([result.code, result.writes], [code, []]);
   }
+});
+
+Deno.test("a server that ignores ?version= stops diff and rollback", async () => {
+  await using project = await startProject();
+  await project.converge([agent("helper")]);
+  await project.converge([agent("helper", { system: "Two." })]);
+  const ignoring = (url, init) =>
+    project.engine.fetch(String(url).replace(/version=\d+/, ""), init);
+  for (const words of [["diff", "helper@1", "helper@2"], ["rollback", "helper", "--to", "1"]]) {
+    const { code, stdout, stderr } = await project.ork(["agent", ...words], { fetch: ignoring });
+    assert.deepEqual([code, stdout], [1, ""]);
+    assert.match(stderr, /cannot read version 1 of agent "\w+": the server sent version 2 instead/);
+  }
+  assert.equal((await project.one("agents", "helper")).version, 2);
+});
+
+Deno.test("rollback does not bring back a name that another agent has now", async () => {
+  await using project = await startProject();
+  await project.converge([agent("helper")]);
+  await project.api(`POST /v1/agents/${(await project.one("agents", "helper")).id}`, {
+    name: "old",
+  });
+  await project.converge([agent("helper")]);
+  const { id } = await project.one("agents", "helper");
+  const rollBack = () => project.ork(["agent", "rollback", "old", "--to", "1"]);
+  const refused = await rollBack();
+  assert.deepEqual([refused.code, refused.writes], [2, []]);
+  assert.match(refused.stderr, new RegExp(`the name "helper", which the agent ${id} has now`));
+  await project.api(`POST /v1/agents/${id}/archive`);
+  assert.equal((await rollBack()).json().name, "helper");
+});
+
+Deno.test("rollback leaves an agent in the project that has it now", async () => {
+  await using project = await startProject();
+  await project.apply([agent("helper")], ["--project", "support"]);
+  await project.apply([agent("helper", { system: "Two." })], ["--project", "sales", "--adopt"]);
+  const { system, metadata } = (await project.ork(["agent", "rollback", "helper", "--to", "1"]))
+    .json();
+  assert.deepEqual([system, metadata], [null, { ork_project: "sales" }]);
 });

@@ -131,7 +131,8 @@ function trigger(name: string, fixed = {}) {
       metadata,
     }),
     ...fixed,
-  }, { paused: fc.boolean(), replicas: oneOf(1) });
+    paused: fc.boolean(),
+  }, { replicas: oneOf(1) });
 }
 
 /** `builtins` are rules that the server accepts. The files belong in the folder `skill`. */

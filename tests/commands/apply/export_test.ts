@@ -184,3 +184,37 @@ Deno.test("hidden files and missing file modes in an archive are no difference",
   assert.deepEqual(project.dir.list("out/skills/notes"), ["SKILL.md"]);
   assert.equal((await project.ork(["diff", "-f", "out"], options)).code, 0);
 });
+
+Deno.test("--output-dir replaces only what ork wrote and nobody has edited, unless forced", async () => {
+  await using project = await startProject({ ...SKILL_FILES, "s/old.txt": "old" });
+  const env = { XDG_STATE_HOME: project.dir.join("state") };
+  const run = (flags: string[] = [], options: object = { env }) =>
+    project.ork(["export", "--output-dir", "out", ...flags], options);
+  const publish = (system: string) =>
+    project.converge([SKILL, agent("a", { system }), agent("b", { system })]);
+  await publish("One.\nTwo.\n");
+  await run();
+  // With no record of what was written, only the same content may be written again.
+  assert.equal((await run([], {})).code, 0);
+  await Deno.remove(project.dir.join("s/old.txt"));
+  await publish("One.\nThree.\n");
+  assert.equal((await run([], {})).code, 1);
+  assert.equal((await run()).code, 0);
+  assert.equal(await project.dir.read("out/agents/a.md"), "One.\nThree.\n");
+  assert.deepEqual(project.dir.list("out/skills/notes"), ["SKILL.md"]);
+
+  const edited = ["out/agents/a.md", "out/skills/notes/SKILL.md"];
+  for (const path of edited) await project.write(path, "Mine.");
+  await project.converge([agent("a", { system: "A.\nB.\n", description: "New." }), agent("b")]);
+  const refused = await run();
+  assert.equal(refused.code, 1);
+  assert.match(refused.stderr, /out.skills.notes.SKILL.md\n {2}out.agents.a.md\n.*--force/);
+  for (const path of edited) assert.equal(await project.dir.read(path), "Mine.");
+  assert.doesNotMatch(await project.dir.read("out/agents/a.yaml"), /New/);
+  assert.deepEqual(project.dir.list("out/agents"), ["a.md", "a.yaml", "b.yaml"]);
+
+  assert.equal((await run(["--force"])).code, 0);
+  assert.equal((await run(["--markdown"])).code, 0);
+  assert.deepEqual(project.dir.list("out/agents"), ["a.md", "b.md"]);
+  assert.equal((await project.ork(["diff", "-f", "out"])).code, 0);
+});

@@ -57,3 +57,19 @@ Deno.test("init overwrites nothing, and says what to do next", async () => {
   assert.match(blocked.stderr, /^Error: cannot make the directory ".*file.agents"/);
   assert.equal((await ork(["init", " "], { cwd: dir.path })).code, 2);
 });
+
+Deno.test("a full disk leaves no cut file for the next init to keep", async () => {
+  await using dir = await tempDir();
+  const { prototype } = Deno.FsFile;
+  const { writeSync } = prototype;
+  prototype.writeSync = function (bytes) {
+    writeSync.call(this, bytes.subarray(0, 10));
+    throw new Error("No space left on device");
+  };
+  const failed = await ork(["init"], { cwd: dir.path }).finally(() => {
+    prototype.writeSync = writeSync;
+  });
+  assert.equal(failed.code, 1);
+  assert.deepEqual(dir.list("agents"), []);
+  assert.doesNotMatch((await ork(["init"], { cwd: dir.path })).stdout, /kept/);
+});

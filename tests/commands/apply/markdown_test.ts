@@ -60,6 +60,10 @@ Deno.test("a fault in a Markdown agent is reported with its line", async () => {
       [HELPER.replace("name", "system: Hi.\nname"), "a", /x.md:3: system: cannot be used/],
       [`---\nkind: Agent\n${FIELDS}\nNever closed.\n`, "a", /x.md:1: .* between two --- lines/],
       [Buffer.from(`\ufeff${HELPER}`, "utf16le"), "a", /x.md is not UTF-8/],
+      [HELPER.replace("kind", "knid"), "a", /x.md:2: knid: unknown field. Did you mean "kind"/],
+      [HELPER.replace("kind", "Kind"), "a", /x.md:2: Kind: unknown field/],
+      [HELPER.replace("Agent", "agent"), "a", /x.md:2: .* with `kind: Agent`/],
+      [HELPER.replace("Agent", "Agnet"), "a", /x.md:2: .* with `kind: Agent`/],
       ["Only a prompt.\n", "a/x.md", /x.md:1: an agent in Markdown must start with/],
       ["---\nkind: Vault\n---\n", "a/x.md", /x.md:2: only an Agent can be written in Markdown/],
       [`---\n${FIELDS}---\n`, "a", /no manifests in a\n.*\n.*front matter has `kind: Agent`/],
@@ -89,6 +93,7 @@ Deno.test("export writes agents as Markdown that plans no change", async () => {
   assert.equal(await project.dir.read("out1/agents/a0.md"), text);
   assert.equal((await project.ork(["export", "agent", "a0", "--markdown"])).stdout, text);
   assert.equal((await project.ork(["export", "--markdown"])).code, 2);
-  const mixed = await project.ork(["export", "agent", "a0", "--markdown", "--output-dir", "out0"]);
+  const flags = ["--markdown", "--output-dir", "out0", "--force"];
+  const mixed = await project.ork(["export", "agent", "a0", ...flags]);
   assert.match(mixed.stderr, /remove agents.a0.yaml, which declares it too/);
 });

@@ -88,7 +88,7 @@ Deno.test("a trigger is edited in place, and paused through its own routes", asy
     (await project.converge([...others, manifest])).writes
       .map(({ route }) => route.replace(`POST /v1/triggers/${id}`, "."));
 
-  assert.deepEqual(await routes(trigger("t")), [".", "./unpause"]);
+  assert.deepEqual(await routes(trigger("t", { paused: false })), [".", "./unpause"]);
   const { source, session } = await project.one("triggers", "t");
   assert.deepEqual(
     [source.timezone, session.title_template, session.vault_ids, session.metadata],
@@ -96,6 +96,47 @@ Deno.test("a trigger is edited in place, and paused through its own routes", asy
   );
   assert.deepEqual(await routes(full), ["./pause", "."]);
   assert.deepEqual(await routes({ ...full, paused: false }), ["./unpause"]);
+});
+
+Deno.test("a manifest with no paused leaves a pause alone, through an edit and a replacement", async () => {
+  await using project = await startProject();
+  await project.converge([CI, agent("helper"), trigger("t")]);
+  await project.api(`POST /v1/triggers/${(await project.one("triggers", "t")).id}/pause`);
+  const source = { type: "cron", schedule: "0 3 * * *", payload: "Go." };
+  for (
+    const [system, fields, action, status] of [
+      [undefined, {}, "unchanged", "paused"],
+      [undefined, { paused: null }, "unchanged", "paused"],
+      [undefined, { source }, "update", "paused"],
+      ["New.", { source }, "replace", "paused"],
+      ["New.", { source, paused: false }, "update", "active"],
+    ] as const
+  ) {
+    const manifests = [CI, agent("helper", { system }), trigger("t", fields)];
+    const { actions, stderr } = await project.converge(manifests, ["--replace"]);
+    assert.equal(actions.at(-1), `${action} t`);
+    assert.equal((await project.one("triggers", "t")).status, status);
+    assert.equal(/it stays paused/.test(stderr), action !== "unchanged" && status === "paused");
+  }
+});
+
+Deno.test("a renamed trigger does not fire beside its old self", async () => {
+  await using project = await startProject();
+  const ours = ["--project", "support"];
+  await project.apply([CI, agent("helper"), trigger("old")], ours);
+  const renamed = [CI, agent("helper", { system: "New." }), trigger("new")];
+  const refused = await project.apply(renamed, ours);
+  assert.deepEqual([refused.code, refused.writes], [2, []]);
+  assert.match(refused.stderr, /stdin:5: name: Trigger "old" .* each run would happen twice/);
+  for (
+    const manifests of [
+      [...renamed, trigger("old")],
+      [trigger("new", { paused: true })],
+      [trigger("new", { session: { environment_id: "ci", metadata: { region: "eu" } } })],
+    ]
+  ) assert.equal((await project.diff(manifests)).code, 6);
+  assert.equal((await project.apply(renamed, [...ours, "--prune", "--yes"])).code, 0);
+  assert.deepEqual((await project.all("triggers")).map(({ name }) => name), ["new"]);
 });
 
 Deno.test("a guardrail goes back to its defaults, and to its builtin's phases", async () => {

@@ -32,9 +32,28 @@ Deno.test("a URL loses its credentials, and nothing else", () => {
         "https://a.example/?tools=a&apiKey=x&sig=y;z#access_token=w",
         "https://a.example/?tools=a&apiKey=REDACTED&sig=REDACTED#access_token=REDACTED",
       ],
+      [
+        "https://a.example/s/Zm9vYmFyMTIzNDU2Nzg5MA==/mcp?u=a1b2c3d4e5f6a7b8c9",
+        "https://a.example/s/REDACTED/mcp?u=REDACTED",
+      ],
+      ["https://a.example/0b7f2c1e-5d3a-4e8f-9a6b-1c2d3e4f5a6b", "https://a.example/REDACTED"],
+      ["https://a1b2c3d4e5f6a7b8c9.example/v2/2025-06-18/internationalization-server-v2/mcp"],
       ["https://a.example/@me/key?project=a@b&token="],
     ]
   ) assert.equal(redactUrl(url), safe);
+});
+
+Deno.test("a token in a URL's path is not exported, and apply keeps it", async () => {
+  await using project = await startProject();
+  const url = "https://git.example/s/a1b2c3d4e5f6a7b8c9/mcp?token=hunter2";
+  await project.converge([agent("a", withServer(url))]);
+  const { stdout } = await project.ork(["export"]);
+  assert.doesNotMatch(stdout, /a1b2|hunter2/);
+  assert.equal((await project.ork(["diff", "-f", "-"], { stdin: stdout })).code, 0);
+  // As the last release exported it.
+  const partly = url.replace("hunter2", "REDACTED");
+  assert.equal((await project.diff([agent("a", withServer(partly))])).code, 0);
+  assert.equal((await project.diff([agent("a", withServer(partly.replace("a1", "z9")))])).code, 2);
 });
 
 Deno.test("no plan prints a URL's secret, and a new secret still shows as a change", async () => {
