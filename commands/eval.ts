@@ -1,5 +1,7 @@
 import { AGENTS } from "../lib/api/collections.ts";
 import { invalidValue } from "../lib/base/errors.ts";
+import { listWords } from "../lib/base/text.ts";
+import { CHECK_TYPES } from "../lib/batch/checks/types.ts";
 import type { EvalFlags } from "../lib/cli/batch/eval.ts";
 import { batchOptions } from "../lib/cli/batch/options.ts";
 import type { Cli } from "../lib/cli/cli.ts";
@@ -17,8 +19,7 @@ import { command, withOptions } from "../lib/cli/parse/tree.ts";
 import { under } from "../lib/cli/runs/options.ts";
 
 const DETAILS = `Each case has an expect: a text that the answer must contain, or a map of checks. \
-They are equals, contains, not_contains, matches, json_schema, tool_called, tool_not_called, \
-file_written, max_cost, max_duration, command and rubric. Each agent is compared with the first.
+They are ${listWords(CHECK_TYPES, "and")}. Each agent is compared with the first.
 
 With --results, the same command finishes an interrupted eval, and a changed expect scores the \
 stored answers again with no new run.
@@ -46,6 +47,10 @@ export default function evaluate(cli: Cli): AnyCommand {
         min: 1,
         max: MOST_REPEATS,
       }),
+      listOption(
+        "--expect <template>",
+        "A check for every case, such as '{{answer}}' or 'equals={{answer}}'",
+      ),
       completedWith(textOption("--judge <agent>", "The agent that judges by rubrics"), AGENTS),
       completedWith(
         parsedOption(

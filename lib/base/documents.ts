@@ -3,7 +3,7 @@
 import { UsageError } from "./errors.ts";
 import type { YamlDocument, YamlOptions } from "./yaml.ts";
 
-export interface DocumentOptions extends Pick<YamlOptions, "source" | "legacy" | "asWritten"> {
+export interface DocumentOptions extends Omit<YamlOptions, "resemblesJson"> {
   /** Whether a key that appears twice in JSON is an error. In YAML, `legacy` decides. */
   uniqueKeys: boolean;
 }

@@ -6,6 +6,8 @@ export const MAX_REPLY_BYTES = 64 * MIB;
 export const MAX_NESTING = 100;
 /** Keys and values in a YAML file, with its aliases expanded. */
 export const MAX_YAML_VALUES = 500_000;
+/** Keys and values that are parsed at once, where a list is read in pieces. Each takes a kilobyte. */
+export const MAX_YAML_PIECE_VALUES = 50_000;
 /** Characters of text in a YAML file, with its aliases expanded. */
 export const MAX_YAML_TEXT = 64 * MIB;
 

@@ -34,6 +34,15 @@ export function shorten(text: string, length: number): string {
   return characters.length <= length ? text : `${characters.slice(0, length - 3).join("")}...`;
 }
 
+/** Cuts the middle out of text of more than `length` UTF-16 units, and says so in its place. */
+export function abridge(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const gap = `\n[... cut from ${text.length} characters ...]\n`;
+  const half = Math.floor((length - gap.length) / 2);
+  // Joining copies the parts. A slice alone would keep the whole text in memory.
+  return [text.slice(0, half), gap, text.slice(-half)].join("").toWellFormed();
+}
+
 /** "a, b or c" */
 export function listWords(words: readonly string[], conjunction: "and" | "or"): string {
   if (words.length < 2) return words.join("");

@@ -17,7 +17,7 @@ import {
 } from "yaml";
 import { UsageError } from "./errors.ts";
 import { isRawNumber, type Json, NestingError, type RawNumber } from "./json.ts";
-import { MAX_NESTING, MAX_YAML_VALUES } from "./limits.ts";
+import { MAX_NESTING, MAX_YAML_PIECE_VALUES, MAX_YAML_VALUES } from "./limits.ts";
 import { escapeUnsafe, hasUnsafe } from "./text.ts";
 import { describeFault } from "./yaml_faults.ts";
 import { type Fail, TOO_MANY_VALUES, ValueReader } from "./yaml_values.ts";
@@ -37,11 +37,17 @@ export interface YamlOptions {
   resemblesJson?: boolean;
   /** Give each number and boolean as its text, so that `007` and `1.10` keep their zeros. */
   asWritten?: boolean;
+  /**
+   * To bound memory, give a long top-level list as several documents that are each a list.
+   * `lineOf` then knows the lines of the items, and none within them.
+   */
+  inPieces?: boolean;
 }
 
 /** Parses every non-empty document. Throws a `UsageError` that starts with `source:line:`. */
 export function parseYaml(given: string, options: YamlOptions): YamlDocument[] {
-  const { source, legacy = false, resemblesJson = false, asWritten = false } = options;
+  const { source, legacy = false, resemblesJson = false, asWritten = false, inPieces = false } =
+    options;
   const text = given.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lines.linePos(offset).line);
@@ -62,7 +68,7 @@ export function parseYaml(given: string, options: YamlOptions): YamlDocument[] {
 
   const reader = new ValueReader({ legacy, resemblesJson, asWritten, fail });
   const documents: YamlDocument[] = [];
-  for (const document of composer.compose(shallowTokens(text, lines, fail))) {
+  for (const document of composer.compose(tokensOf(text, { lines, fail, inPieces }))) {
     const problem = document.errors[0] ?? document.warnings[0];
     if (problem) {
       const line = text.slice(lines.lineStarts[lineAt(problem.pos[0]) - 1]).split("\n", 1)[0] ?? "";
@@ -70,9 +76,24 @@ export function parseYaml(given: string, options: YamlOptions): YamlDocument[] {
     }
     const value = reader.read(document.contents);
     if (value === null) continue;
-    documents.push({ value, lineOf: (path) => lineAt(offsetOf(document, path)) });
+    documents.push({ value, lineOf: (inPieces ? itemLineFinder : lineFinder)(document, lineAt) });
   }
   return documents;
+}
+
+type LineAt = (offset: number) => number;
+
+function lineFinder(document: Document, lineAt: LineAt): YamlDocument["lineOf"] {
+  return (path) => lineAt(offsetOf(document, path));
+}
+
+/** It keeps no reference to the document. */
+function itemLineFinder(document: Document, lineAt: LineAt): YamlDocument["lineOf"] {
+  const first = lineAt(offsetOf(document, []));
+  const lines: number[] = [];
+  const count = isSeq(document.contents) ? document.contents.items.length : 0;
+  for (let index = 0; index < count; index++) lines.push(lineAt(offsetOf(document, [index])));
+  return ([index]) => lines[Number(index)] ?? first;
 }
 
 const VALUE_STARTS = new Set<string | null>([
@@ -132,15 +153,39 @@ function withGoNumbers(tags: Tags): Tags {
 }
 
 // Composing recurses, so depth is checked while the text is still being parsed.
-function* shallowTokens(text: string, lines: LineCounter, fail: Fail): Generator<CST.Token> {
+function* tokensOf(
+  text: string,
+  { lines, fail, inPieces }: { lines: LineCounter; fail: Fail; inPieces: boolean },
+): Generator<CST.Token> {
+  let values = 0;
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_NESTING + 2) fail(parser.offset, new NestingError().message);
+    if (!inPieces || !VALUE_STARTS.has(CST.tokenType(lexeme))) continue;
+    const piece = takeFinishedItems(parser);
+    if (piece) yield piece;
+    if (piece || parser.stack.length <= 1) values = 0;
+    if (++values > MAX_YAML_PIECE_VALUES) {
+      fail(
+        parser.offset,
+        `this item goes past the limit of ${MAX_YAML_PIECE_VALUES} values; ` +
+          'start each item of the list with "- ", or write the file as JSON',
+      );
+    }
   }
   yield* parser.end();
+}
+
+/** Moves the items that the parser has finished out of a top-level list, into a document. */
+function takeFinishedItems({ stack: [document, list] }: Parser): CST.Document | undefined {
+  if (document?.type !== "document" || list?.type !== "block-seq") return undefined;
+  // The parser may still add a comment to the item before the last.
+  if (list.items.length <= 2) return undefined;
+  const piece = { ...list, items: list.items.splice(0, list.items.length - 2) };
+  return { ...document, start: [...document.start], value: piece };
 }
 
 function offsetOf(document: Document, path: readonly (string | number)[]): number {

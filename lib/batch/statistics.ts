@@ -29,6 +29,47 @@ export function signFlipTest(differences: readonly number[]): number {
   return Math.min(1, 2 * chances.reduce((sum, chance) => sum + chance));
 }
 
+const logFactorials = [0];
+
+function logChoose(total: number, chosen: number): number {
+  for (let n = logFactorials.length; n <= total; n++) {
+    logFactorials.push(logFactorials[n - 1]! + Math.log(n));
+  }
+  return logFactorials[total]! - logFactorials[chosen]! - logFactorials[total - chosen]!;
+}
+
+/** The one-sided exact McNemar test: the chance of at least `losses` heads in that many tosses. */
+export function mcNemarTest({ losses, gains }: { losses: number; gains: number }): number {
+  const tosses = losses + gains;
+  let chance = 0;
+  for (let heads = tosses; heads >= losses; heads--) {
+    chance += Math.exp(logChoose(tosses, heads) - tosses * Math.LN2);
+  }
+  return Math.min(1, chance);
+}
+
+/**
+ * Fisher's one-sided exact test, for two agents with `runs` runs each: the chance that the first
+ * gets at least `before` of all the passes, if each run is as likely to hold one.
+ */
+export function fisherTest(
+  { before, after, runs }: { before: number; after: number; runs: number },
+): number {
+  const passes = before + after;
+  let chance = 0;
+  for (let first = before; first <= Math.min(runs, passes); first++) {
+    chance += Math.exp(
+      logChoose(runs, first) + logChoose(runs, passes - first) - logChoose(2 * runs, passes),
+    );
+  }
+  return Math.min(1, chance);
+}
+
+/** The standard normal distribution function, to within 0.0004. */
+export function normalCdf(z: number): number {
+  return 1 / (1 + Math.exp(-1.5976 * z - 0.070566 * z ** 3));
+}
+
 /** The value below which `share` of them lie, by linear interpolation between the two nearest. */
 export function quantile(values: readonly number[], share: number): number | undefined {
   const sorted = values.toSorted((a, b) => a - b);

@@ -1,5 +1,5 @@
 // What an eval found. The case is the unit of every estimate: its repeats are not independent.
-import { countOf } from "../base/text.ts";
+import { abridge, countOf } from "../base/text.ts";
 import { addCosts } from "../runs/cost.ts";
 import { labelOf, type PinnedAgent } from "./agents.ts";
 import type { Case } from "./cases/mod.ts";
@@ -80,6 +80,14 @@ export interface Evaluation {
   rows: CaseTrials[];
 }
 
+/** The characters of an answer or a prompt that a report shows. */
+const LONGEST_SHOWN = 30_000;
+
+/** What an eval keeps in memory of a result. The results file has the whole answer. */
+export function forReports({ value: _value, answer, ...result }: CaseResult): CaseResult {
+  return { ...result, answer: answer && abridge(answer, LONGEST_SHOWN) };
+}
+
 export function evaluate(
   { cases, agents, repeat }: Pick<Design, "cases" | "agents" | "repeat">,
   { results, gate, judge }: {
@@ -97,7 +105,7 @@ export function evaluate(
       );
       trials.push(trialOf(slots.map((slot) => results.get(keyOf(slot))), trials[0]));
     }
-    return { case: item, trials };
+    return { case: { ...item, prompt: abridge(item.prompt, LONGEST_SHOWN) }, trials };
   });
   const summaries = agents.map((agent, index): AgentSummary => ({
     agent: agent.name,

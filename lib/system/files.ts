@@ -54,6 +54,23 @@ export async function writeFileAtomically(
   }
 }
 
+/** Throws unless `writeFileAtomically` could write `path`, once its missing folders are made. */
+export async function checkWritable(path: string): Promise<void> {
+  const { dirname } = await import("node:path");
+  let target = await followLinks(path);
+  const existing = await statIfPresent(target);
+  if (existing?.isDirectory) throw new Error("it is a directory");
+  if (existing && !existing.isFile) return;
+  // Folders are made for the path as it was given, and not for the target of a link.
+  if (target === path) { while (!await statIfPresent(dirname(target))) target = dirname(target); }
+  try {
+    temporaryFor(target, { bits: undefined, exists: false }).remove();
+  } catch (error) {
+    if (!existing) throw error;
+    (await Deno.open(target, { write: true })).close();
+  }
+}
+
 // `Deno.realPath` fails on a link to a file that is not there yet, and looks through descriptors.
 async function followLinks(path: string): Promise<string> {
   const { dirname, resolve } = await import("node:path");

@@ -47,6 +47,8 @@ export class Input {
   readonly #context: Context;
   readonly ownSecrets: () => Promise<OwnSecrets>;
   #stdinTaken = false;
+  /** The absolute path of each file that has been opened. */
+  readonly pathsRead = new Set<string>();
 
   constructor(
     context: Context,
@@ -93,23 +95,28 @@ export class Input {
     const absolute = await this.resolve(path);
     try {
       const size = await sizeOf(absolute);
+      this.pathsRead.add(absolute);
       return { size, chunks: (buffer) => readChunks(absolute, { shown: path, buffer }) };
     } catch (error) {
       throw unreadable(path, error);
     }
   }
 
-  /** UTF-8 text without its byte order mark. */
-  async text(path: string, { exact = false, onInvalidBytes }: TextOptions = {}): Promise<string> {
-    const name = sourceName(path);
+  async bytes(path: string): Promise<Uint8Array> {
     const tooLarge = (): Error =>
-      new UsageError(`${name} is larger than ${describeLimit(MAX_INPUT_BYTES)}`);
+      new UsageError(`${sourceName(path)} is larger than ${describeLimit(MAX_INPUT_BYTES)}`);
     const { size = 0, chunks } = await this.#source(path);
     if (size > MAX_INPUT_BYTES) throw tooLarge();
-    const bytes = await abortable(
+    return await abortable(
       readLimited(chunks(), MAX_INPUT_BYTES, tooLarge),
       this.#context.interrupts.signal,
     );
+  }
+
+  /** UTF-8 text without its byte order mark. */
+  async text(path: string, { exact = false, onInvalidBytes }: TextOptions = {}): Promise<string> {
+    const name = sourceName(path);
+    const bytes = await this.bytes(path);
     const hints = ["Save it as UTF-8."];
     let text: string;
     try {

@@ -47,6 +47,34 @@ async function againstBare(directory: string): Promise<Record<"ours" | "bare", M
   }, { rounds: 5 });
 }
 
+/** The peak memory of reading a long YAML list, and of reporting long answers. */
+export async function size({ directory }: Setting): Promise<Result[]> {
+  const path = (name: string): string => join(directory, name);
+  const list = (count: number): string =>
+    Array.from({ length: count }, (_, n) => `- id: ${n}\n  prompt: ticket ${n}\n  expect: [a, b]\n`)
+      .join("");
+  await Deno.writeTextFile(path("long.yaml"), list(40_000));
+  await Deno.writeTextFile(path("200.yaml"), list(200));
+  await using engine = await startStandIn("instant_engine.ts");
+  const evaluate = (flags: string[], check: Contender["check"]): Contender => ({
+    argv: ork("", ["eval", "triage", ...flags], check).argv,
+    env: engine.env,
+    check,
+  });
+  const reports = ["md", "xml", "csv", "html"].flatMap((type) => ["--report", path(`r.${type}`)]);
+  const { read, reported } = await race({
+    read: evaluate(["--cases", path("long.yaml"), "--dry-run"], ending(/40000 cases/)),
+    reported: evaluate(
+      ["--cases", path("200.yaml"), "--prompt", "500000 bytes on {{prompt}}", ...reports],
+      () => assert.equal(Deno.readTextFileSync(path("r.csv")).match(/cut from/g)?.length, 200),
+    ),
+  }, { rounds: 1 });
+  return [
+    memory(`a YAML list of 2 MB in ${time(read)}`, read, 250),
+    memory(`reports of 200 answers of 500 KB in ${time(reported)}`, reported, 250),
+  ];
+}
+
 export async function batch({ directory }: Setting): Promise<Result[]> {
   const { ours, bare } = await againstBare(directory);
   const large = await alone(directory, { cases: 10_000, jobs: 16 });

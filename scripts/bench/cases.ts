@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { onTerminal } from "../on_terminal.ts";
 import { LAST_WORDS, serveAnswer, SHAPES } from "./answer.ts";
-import { batch } from "./batch.ts";
+import { batch, size } from "./batch.ts";
 import {
   against,
   CURL,
@@ -51,6 +51,7 @@ export const CASES: Readonly<Record<string, (setting: Setting) => Promise<Result
   startup,
   npm: npmStartup,
   batch,
+  size,
   stream,
 
   tail: ({ origin }) =>

@@ -8,6 +8,8 @@ export interface Behaviour {
   script: Script;
   /** The scripted agent's pause between steps, for a person to watch. */
   paceMs: number;
+  /** Decides which turns an agent with a pass rate gets right. */
+  seed: number;
   /** The tokens of a turn whose script spends none itself. */
   usage: Partial<Usage>;
   /** With none, outcomes are accepted and never judged, as on an engine with no model key. */
@@ -52,6 +54,7 @@ export interface Behaviour {
 export const USUAL_BEHAVIOUR: Behaviour = {
   script: usualScript,
   paceMs: 0,
+  seed: 1,
   usage: { input_tokens: 120, output_tokens: 34 },
   judge: () => ({ achieved: true, explanation: "The stand-in's judge accepts everything." }),
   outputLagMs: 0,

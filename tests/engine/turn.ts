@@ -7,6 +7,7 @@ import { CRASH, failure, idle, textBlocks } from "./harness_events.ts";
 import type { Row } from "./http.ts";
 import { newEventId, type SessionLog } from "./log.ts";
 import { costOf, NO_USAGE, type Usage } from "./models.ts";
+import { isRight } from "./pass_rate.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { type Policy, policyOf, qualifiedName } from "./tool_policy.ts";
 import type { Workspace } from "./workspace.ts";
@@ -19,7 +20,8 @@ export const usualScript: Script = async (turn) => {
     await turn.say("Let me look at the workspace.");
     await turn.tool("bash", { command: "ls /workspace" }, "README.md\nsrc");
   }
-  await turn.say(`This is the stand-in engine, not a model. You said: ${turn.prompt}`);
+  const reply = isRight(turn) ? `You said: ${turn.prompt}` : "I do not know.";
+  await turn.say(`This is the stand-in engine, not a model. ${reply}`);
 };
 
 /** Thrown to leave a script and close its turn with these events. */

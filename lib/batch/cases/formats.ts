@@ -1,2 +1,2 @@
-export const CASE_FORMATS = ["jsonl", "json", "yaml", "csv", "tsv", "text"] as const;
+export const CASE_FORMATS = ["jsonl", "json", "yaml", "csv", "tsv", "xlsx", "text"] as const;
 export type CaseFormat = typeof CASE_FORMATS[number];

@@ -1,29 +1,28 @@
 // The cases of a batch or an eval. Every fault in them is found before any run starts.
 import { resolve } from "node:path";
 import { quote, UsageError } from "../../base/errors.ts";
-import { asText, isObject, isTextList, type Json } from "../../base/json.ts";
-import { didYouMean, nearMatches } from "../../base/near_matches.ts";
+import { isTextList } from "../../base/json.ts";
 import { hasUnsafe } from "../../base/text.ts";
 import { checkedPrompt } from "../../runs/dialogue.ts";
 import { folderOf } from "../../system/folder_of.ts";
 import { type Input, sourceName } from "../../system/input.ts";
+import type { Expectation } from "../checks/types.ts";
+import { expectationsOf, type ExpectTemplate } from "./expectations.ts";
+import { Fields, type Given, isBlank, isNear, strayField, textOf } from "./fields.ts";
 import type { CaseFormat } from "./formats.ts";
 import { fieldName, type Row } from "./row.ts";
 import { readRows } from "./rows.ts";
 import { fieldsIn, fillIn } from "./template.ts";
-
-/** A value, and the same with its numbers and booleans as the text that the file has for them. */
-export interface Given {
-  value: Json;
-  written: Json;
-}
 
 export interface Case {
   id: string;
   prompt: string;
   /** Absolute paths. */
   files: string[];
-  expect: Given | undefined;
+  /** Read only for an eval, as is `strict`. */
+  expectations: Expectation[];
+  /** Whether one run that does not pass fails any gate. */
+  strict: boolean;
   /** The line that it starts on. */
   line: number;
 }
@@ -38,8 +37,13 @@ export interface CaseFile {
 
 export interface CaseOptions {
   format?: CaseFormat | undefined;
+  encoding?: string | undefined;
   /** Without one, each case has a `prompt`. */
   template?: string | undefined;
+  /** Set for an eval, to the checks that every case gets beside its own. */
+  expect?: readonly ExpectTemplate[] | undefined;
+  /** Fields to drop, whatever their names mean to ork. */
+  ignored?: readonly string[] | undefined;
 }
 
 /** An id goes into a run's metadata, and into the name of a folder. */
@@ -48,27 +52,34 @@ const LONGEST_ID = 200;
 export async function readCases(
   input: Input,
   path: string,
-  { format, template = "{{prompt}}" }: CaseOptions = {},
+  options: CaseOptions = {},
 ): Promise<CaseFile> {
+  const { format, encoding, template, expect = [] } = options;
   const source = sourceName(path);
-  const text = await input.text(path);
+  const bytes = await input.bytes(path);
   const directory = await input.resolve(folderOf(path));
-  const used = fieldsIn(template);
-  const needed = used.filter((name) => name !== "id");
-  const rows = await readRows(text, { source, format, needed });
+  const used = template === undefined ? ["prompt"] : fieldsIn(template);
+  const needed = [...used, ...expect.flatMap((flag) => fieldsIn(flag.template))]
+    .filter((name) => name !== "id");
+  const rows = await readRows(bytes, { source, format, encoding, needed });
   if (rows.length === 0) throw new UsageError(`${source} holds no cases`);
 
+  const ignored = options.ignored?.map(fieldName) ?? [];
+  const alwaysEmpty = new Set(needed);
   const byId = new Map<string, Case>();
   for (const row of rows) {
-    const read = atLine({ source }, row, () => {
-      const made = caseOf(row, { number: byId.size + 1, template, used, directory });
-      const other = byId.get(made.id);
-      if (other) {
-        throw new UsageError(`the id ${quote(made.id)} is also that of line ${other.line}`);
-      }
-      return made;
+    atLine({ source }, row, () => {
+      const fields = new Fields(row, ignored);
+      const id = idOf(fields.get("id")) ?? String(byId.size + 1);
+      const other = byId.get(id);
+      if (other) throw new UsageError(`the id ${quote(id)} is also that of line ${other.line}`);
+      byId.set(id, caseOf(fields, { ...options, id, line: row.line, used, directory }));
+      for (const name of alwaysEmpty) if (!isBlank(fields.get(name))) alwaysEmpty.delete(name);
     });
-    byId.set(read.id, read);
+  }
+  const [empty] = alwaysEmpty;
+  if (empty !== undefined && template !== undefined) {
+    throw new UsageError(`${source}: ${quote(empty)} is empty in every case`);
   }
   return { source, directory, cases: [...byId.values()] };
 }
@@ -91,52 +102,54 @@ export function atLine<T>(
   }
 }
 
-function caseOf(
-  row: Row,
-  { number, template, used, directory }: {
-    number: number;
-    template: string;
-    used: readonly string[];
-    directory: string;
-  },
-): Case {
-  const fields = fieldsOf(row);
-  const id = idOf(fields.get("id")) ?? String(number);
-  const valueOf = (name: string): string => {
-    const field = fields.get(name);
-    if (name === "id") return id;
-    if (field) return typeof field.written === "string" ? field.written : asText(field.value);
-    throw new UsageError(`this case has no ${quote(name)}`, {
-      hints: didYouMean(nearMatches(name, fields.keys())),
-    });
-  };
+interface CaseSetting extends CaseOptions, Pick<Case, "id" | "line"> {
+  /** The fields that the prompt is made from. */
+  used: readonly string[];
+  directory: string;
+}
+
+function caseOf(fields: Fields, setting: CaseSetting): Case {
+  const { id, line, expect, directory } = setting;
   const files = filesOf(fields.get("files")).map((name) => resolve(directory, name));
-  const prompt = fillIn(template, valueOf);
-  if (files.length === 0 && used.every((name) => valueOf(name).trim() === "")) {
-    throw used.length > 0
-      ? new UsageError(`${used.map(quote).join(" and ")} ${used.length > 1 ? "are" : "is"} empty`)
-      : new UsageError(
-        "--prompt names no field, and this case has no files, so nothing of it would be sent",
-        {
-          hints: ["Name a field in --prompt as {{NAME}}."],
-        },
-      );
+  const prompt = checkedPrompt(promptOf(fields, setting, { hasFiles: files.length > 0 }));
+  const strict = expect !== undefined && strictOf(fields.get("strict"));
+  const expectations = expect ? expectationsOf(fields, expect) : [];
+  for (const name of fields.unread()) {
+    const meant = (expect ? ["files", "strict"] : ["files"]).find((known) => isNear(name, known));
+    if (meant) throw strayField(name, meant);
   }
-  return { id, prompt: checkedPrompt(prompt), files, expect: expectOf(fields), line: row.line };
+  return { id, prompt, files, expectations, strict, line };
 }
 
-function fieldsOf({ fields, written }: Row): Map<string, Given> {
-  const named = new Map<string, Given>();
-  for (const [key, value = null] of Object.entries(fields)) {
-    const name = fieldName(key);
-    if (named.has(name)) throw new UsageError(`two fields are named ${quote(name)}`);
-    named.set(name, { value, written: written[key] ?? null });
+function promptOf(
+  fields: Fields,
+  { id, template, used }: CaseSetting,
+  { hasFiles }: { hasFiles: boolean },
+): string {
+  const valueOf = (name: string): string => name === "id" ? id : textOf(fields.require(name));
+  if (template === undefined && typeof (fields.require("prompt").written ?? "") !== "string") {
+    throw new UsageError('"prompt" is a list or a map, and not a text', {
+      hints: ["Put it in quotes, or take a part of it, as in --prompt '{{prompt.0.content}}'."],
+    });
   }
-  return named;
+  const prompt = fillIn(template ?? "{{prompt}}", valueOf);
+  if (hasFiles || used.some((name) => valueOf(name).trim() !== "")) return prompt;
+  if (used.length > 0) {
+    throw new UsageError(
+      `${used.map(quote).join(" and ")} ${used.length > 1 ? "are" : "is"} empty`,
+    );
+  }
+  throw new UsageError(
+    "--prompt names no field, and this case has no files, so nothing of it would be sent",
+    { hints: ["Name a field in --prompt as {{NAME}}."] },
+  );
 }
 
-function isBlank(field: Given | undefined): boolean {
-  return asText(field?.written).trim() === "";
+function strictOf(field: Given | undefined): boolean {
+  const text = field ? textOf(field).trim() : "";
+  if (/^(true|yes|1)$/i.test(text)) return true;
+  if (/^(false|no|0|)$/i.test(text)) return false;
+  throw new UsageError(`"strict" is true or false, and not ${quote(text)}`);
 }
 
 function idOf(field: Given | undefined): string | undefined {
@@ -154,28 +167,4 @@ function filesOf(field: Given | undefined): string[] {
   const names = typeof field?.written === "string" ? field.written.split(/[;\n]/) : field?.written;
   if (!isTextList(names)) throw new UsageError('"files" is a path, or a list of paths');
   return names.map((name) => name.trim()).filter(Boolean);
-}
-
-/** A table has no maps, so it gives each check a column, such as `expect.matches`. */
-function expectOf(fields: ReadonlyMap<string, Given>): Given | undefined {
-  const whole = isBlank(fields.get("expect")) ? undefined : fields.get("expect");
-  const columns = [...fields].filter(([name, field]) =>
-    name.startsWith("expect.") && !isBlank(field)
-  );
-  if (columns.length === 0) return whole;
-  const merged = (side: keyof Given): Json => {
-    const given = whole?.[side];
-    const checks = Object.entries(
-      isObject(given) ? given : whole ? { contains: whole.written } : {},
-    );
-    for (const [column, field] of columns) {
-      const name = column.slice("expect.".length);
-      if (checks.some(([other]) => other === name)) {
-        throw new UsageError(`"expect" and ${quote(column)} give the same check`);
-      }
-      checks.push([name, field[side]]);
-    }
-    return Object.fromEntries(checks);
-  };
-  return { value: merged("value"), written: merged("written") };
 }

@@ -7,12 +7,15 @@ export interface Row {
   fields: JsonObject;
   /** `fields`, with each number and boolean as the text that the file has for it. */
   written: JsonObject;
+  isOfTable?: boolean;
 }
 
 export interface RowOptions {
   /** Names the file in errors. */
   source: string;
   format: CaseFormat | undefined;
+  /** A label of the Encoding Standard. A byte order mark overrules it. */
+  encoding?: string | undefined;
   /** The fields that every case needs, as `fieldName` gives them. They show which row is a header. */
   needed: readonly string[];
 }

@@ -1,4 +1,4 @@
-// From the text of a file of cases to its rows, whatever its format.
+// From the bytes of a file of cases to its rows, whatever its format.
 import { parseDocuments } from "../../base/documents.ts";
 import { UsageError } from "../../base/errors.ts";
 import {
@@ -9,6 +9,8 @@ import {
   tryParseJson,
 } from "../../base/json.ts";
 import { JsonFault, parseJsonc } from "../../base/jsonc.ts";
+import { decoded, gunzipped } from "./decode.ts";
+import { stepsOf } from "./fields.ts";
 import type { CaseFormat } from "./formats.ts";
 import { fieldName, type Row, type RowOptions } from "./row.ts";
 
@@ -20,11 +22,16 @@ const EXTENSIONS: Readonly<Record<string, CaseFormat>> = {
   yml: "yaml",
   csv: "csv",
   tsv: "tsv",
+  xlsx: "xlsx",
 };
 
-export async function readRows(text: string, options: RowOptions): Promise<Row[]> {
-  const extension = /\.(\w+)$/.exec(options.source)?.[1]?.toLowerCase() ?? "";
-  const format = options.format ?? EXTENSIONS[extension] ?? formatOf(text, options.needed);
+export async function readRows(saved: Uint8Array, options: RowOptions): Promise<Row[]> {
+  const bytes = await gunzipped(saved, options.source);
+  const extension = /\.(\w+?)(\.gz)?$/i.exec(options.source)?.[1]?.toLowerCase() ?? "";
+  const named = options.format ?? EXTENSIONS[extension];
+  if (named === "xlsx") return await (await import("./workbook.ts")).workbookRows(bytes, options);
+  const text = decoded(bytes, options);
+  const format = named ?? formatOf(text, options.needed);
   switch (format) {
     case "csv":
     case "tsv":
@@ -40,7 +47,7 @@ export async function readRows(text: string, options: RowOptions): Promise<Row[]
 }
 
 /** For stdin, and for a name that does not tell. Taking a table for prompts would pay for each row. */
-function formatOf(text: string, needed: readonly string[]): CaseFormat {
+function formatOf(text: string, needed: readonly string[]): Exclude<CaseFormat, "xlsx"> {
   if (/^\s*(\{\s*"|\[\s*[{"])/.test(text)) return "json";
   if (/^(\s*(#.*|---)\n)*\s*-\s+[\w-]+:\s/.test(text.slice(0, 2000))) return "yaml";
   // A header may stand below a title, which the reader of tables then reports.
@@ -100,7 +107,12 @@ async function itemsIn(
   { source, needed }: RowOptions,
   { asWritten }: { asWritten: boolean },
 ): Promise<{ value: Json; line: number }[]> {
-  const documents = await parseDocuments(text, { source, uniqueKeys: true, asWritten });
+  const documents = await parseDocuments(text, {
+    source,
+    uniqueKeys: true,
+    asWritten,
+    inPieces: true,
+  });
   return documents.flatMap(({ value, lineOf }) => {
     if (Array.isArray(value)) {
       return value.map((item, index) => ({ value: item, line: lineOf([index]) }));
@@ -113,7 +125,7 @@ async function itemsIn(
 /** Such as `cases: [...]`. */
 function wrapsList(value: JsonObject, needed: readonly string[]): boolean {
   return Object.values(value).some((member) => Array.isArray(member) && member.some(isObject)) &&
-    !Object.keys(value).some((key) => needed.includes(fieldName(key)));
+    !Object.keys(value).some((key) => needed.some((path) => stepsOf(path)[0] === fieldName(key)));
 }
 
 function isAllText(value: Json | undefined): boolean {

@@ -14,25 +14,36 @@ const FIRST_ROWS = 20;
 /** An export meant for Excel names its delimiter first. The line's end stays, to be counted. */
 const EXCEL_HINT = /^"?sep=."?(?=\n)/i;
 
-interface TableRow {
+export interface TableRow {
   line: number;
   cells: string[];
-  hasBadQuotes: boolean;
+  hasBadQuotes?: boolean;
 }
 
 export function readTable(saved: string, options: RowOptions): Row[] {
   const text = saved.replace(EXCEL_HINT, "");
+  const delimiter = delimiterOf(text, options.needed);
+  const firstRows = (): TableRow[] =>
+    DELIMITERS.flatMap((delimiter) => parse(text, { delimiter, most: FIRST_ROWS }));
+  return rowsOfTable(parse(text, { delimiter }), { ...options, delimiter, firstRows });
+}
+
+/** `firstRows` gives the rows that might have been meant as the header. */
+export function rowsOfTable(
+  [header, ...rows]: readonly TableRow[],
+  { delimiter, firstRows, ...options }: RowOptions & {
+    delimiter?: string;
+    firstRows(): TableRow[];
+  },
+): Row[] {
   const fail = (line: number, problem: string, ...hints: string[]): never => {
     throw new UsageError(`${options.source}:${line}: ${problem}`, { hints });
   };
-  const delimiter = delimiterOf(text, options.needed);
-  const [header, ...rows] = parse(text, { delimiter });
   if (!header) return [];
   const names = header.cells.map(fieldName);
   const missing = options.needed.find((name) => !names.includes(name));
   if (missing !== undefined) {
-    const below = DELIMITERS.flatMap((delimiter) => parse(text, { delimiter, most: FIRST_ROWS }))
-      .find(({ cells }) => holdsAll(cells, options.needed));
+    const below = firstRows().find(({ cells }) => holdsAll(cells, options.needed));
     if (below) {
       fail(
         header.line,
@@ -65,7 +76,10 @@ export function readTable(saved: string, options: RowOptions): Row[] {
       const counts = `${countOf(cells.length, "cell")}, and the header has ${
         names.findLastIndex(Boolean) + 1
       }`;
-      fail(line, `this row has ${counts}`, `Put a cell that holds ${quote(delimiter)} in quotes.`);
+      const hint = delimiter
+        ? `Put a cell that holds ${quote(delimiter)} in quotes.`
+        : "Give each column a name.";
+      fail(line, `this row has ${counts}`, hint);
     }
     if (
       cells.every((cell, index) => fieldName(cell) === (names[index] ?? "")) && cells.length > 1
@@ -75,11 +89,11 @@ export function readTable(saved: string, options: RowOptions): Row[] {
     const fields = Object.fromEntries(
       cells.flatMap((cell, index) => names[index] ? [[names[index], cell]] : []),
     );
-    return { line, fields, written: fields };
+    return { line, fields, written: fields, isOfTable: true };
   });
 }
 
-function holdsAll(cells: readonly string[], needed: readonly string[]): boolean {
+export function holdsAll(cells: readonly string[], needed: readonly string[]): boolean {
   return needed.every((name) => cells.some((cell) => fieldName(cell) === name));
 }
 

@@ -1,4 +1,4 @@
-// A prompt with `{{field}}` in it.
+// A text with `{{field}}` in it.
 import { fieldName } from "./row.ts";
 
 /** A backslash before the braces keeps them. Braces around JSON, which has quotes, are no field. */
@@ -8,6 +8,13 @@ const PLACEHOLDER = /\\\{\{|\{\{([^{}"\n]+)\}\}/g;
 export function fieldsIn(template: string): string[] {
   const names = Array.from(template.matchAll(PLACEHOLDER), ([, name]) => name && fieldName(name));
   return [...new Set(names)].filter((name) => name !== undefined);
+}
+
+/** The field that a template names, if it holds nothing else. */
+export function loneFieldOf(template: string): string | undefined {
+  return fillIn(template, () => "").trim() === "" && template.match(PLACEHOLDER)?.length === 1
+    ? fieldsIn(template)[0]
+    : undefined;
 }
 
 /** In one pass, so that braces within a value stay as they are. */

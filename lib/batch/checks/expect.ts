@@ -1,100 +1,101 @@
-// From a case's `expect` to its checks.
+// From a case's expectations to its checks.
 import { resolve } from "node:path";
 import { quote, reasonOf, UsageError } from "../../base/errors.ts";
-import { isObject, isTextList, type Json } from "../../base/json.ts";
+import { isTextList, type Json } from "../../base/json.ts";
 import type { SchemaCheck } from "../../base/json_schema.ts";
-import { didYouMean, nearMatches } from "../../base/near_matches.ts";
+import { compilePattern } from "../../base/pattern.ts";
 import { parseDecimal, parseDuration } from "../../base/quantities.ts";
+import { toolPatterns } from "../../runs/rules.ts";
 import type { Input } from "../../system/input.ts";
-import { atLine, type Case, type CaseFile, type Given } from "../cases/mod.ts";
+import { atLine, type Case, type CaseFile } from "../cases/mod.ts";
+import type { CheckType, Expectation } from "./types.ts";
 
-/** These take a text, or a list of texts that must all hold. */
-const TEXT_CHECKS = [
-  "contains",
-  "not_contains",
-  "tool_called",
-  "tool_not_called",
-  "file_written",
-  "command",
-  "rubric",
-] as const;
-const CHECK_TYPES = [
-  "equals",
-  "matches",
-  "json_schema",
-  "max_cost",
-  "max_duration",
-  ...TEXT_CHECKS,
-] as const;
-
-export type Check =
-  | { type: typeof TEXT_CHECKS[number]; expected: string }
-  | { type: "equals"; expected: Json }
-  | { type: "matches"; expected: string; pattern: RegExp }
+type SpecialCheck =
+  /** With `byValue`, a number equals any spelling of it. */
+  | { type: "equals"; expected: Json; byValue: boolean }
+  | { type: "contains_any"; expected: string[] }
+  /** `test` throws an `OrkError` at its time limit. */
+  | { type: "matches"; expected: string; test(text: string): boolean }
   | { type: "json_schema"; expected: Json; problemsOf: SchemaCheck }
   /** `limit` is in dollars, or in milliseconds. */
   | { type: "max_cost" | "max_duration"; expected: string; limit: number };
 
-/** Throws for a case that has none, since a misspelt `expect` would otherwise pass every answer. */
+export type Check =
+  | SpecialCheck
+  | { type: Exclude<CheckType, SpecialCheck["type"]>; expected: string };
+
+const PATTERN_SECONDS = 2;
+/** In the other checks, brackets have a meaning of their own. */
+const TAKES_BRACKETS = /contains|file_written/;
+
 export async function readChecks(input: Input, file: CaseFile): Promise<Map<Case, Check[]>> {
   const schemas = new SchemaReader(input, file.directory);
   const checks = new Map<Case, Check[]>();
   for (const item of file.cases) {
-    checks.set(item, await atLine(file, item, () => checksOf(item.expect, schemas)));
+    const lists = [];
+    for (const expectation of item.expectations) {
+      lists.push(await atLine(file, item, () => checksOf(expectation, schemas)));
+    }
+    checks.set(item, lists.flat());
   }
   return checks;
 }
 
-async function checksOf(expect: Given | undefined, schemas: SchemaReader): Promise<Check[]> {
-  if (!expect) {
-    throw new UsageError('this case has no "expect"', {
-      hints: [
-        "Give a text that the answer must contain, or a map of checks. With {}, a run need only end ok.",
-      ],
-    });
-  }
-  const { value, written } = expect;
-  if (!isObject(value) || !isObject(written)) {
-    return textsOf("expect", written).map((expected) => ({ type: "contains", expected }));
-  }
-  const checks: Check[] = [];
-  for (const [name, given = null] of Object.entries(written)) {
-    const type = typeOf(name);
-    if (type === "json_schema") checks.push({ type, ...await schemas.read(value[name] ?? null) });
-    else checks.push(...plainChecks(type, { value: value[name] ?? null, written: given }));
-  }
-  return checks;
-}
-
-function typeOf(name: string): Check["type"] {
-  const type = CHECK_TYPES.find((known) =>
-    known === name.trim().toLowerCase().replace(/[- ]/g, "_")
-  );
-  if (type) return type;
-  throw new UsageError(`${quote(name)} is not a check`, {
-    hints: [...didYouMean(nearMatches(name, CHECK_TYPES)), `There are: ${CHECK_TYPES.join(", ")}`],
-  });
-}
-
-function plainChecks(
-  type: Exclude<Check["type"], "json_schema">,
-  { value, written }: Given,
-): Check[] {
+/** Except for `equals`, `contains_any` and `json_schema`, a list is several checks. */
+async function checksOf(expectation: Expectation, schemas: SchemaReader): Promise<Check[]> {
+  const { type = "contains", value, written, origin } = expectation;
+  if (type === "json_schema") return [{ type, ...await schemas.read(value) }];
   if (type === "equals") {
     if (written === null) throw new UsageError('"equals" is empty');
-    return [{ type, expected: typeof written === "string" ? written : value }];
+    const byValue = origin !== "typed" || typeof value !== "string";
+    return [{ type, expected: typeof written === "string" ? written : value, byValue }];
   }
-  return textsOf(type, written).map((expected): Check => {
-    switch (type) {
-      case "matches":
-        return { type, expected, pattern: patternOf(expected) };
-      case "max_cost":
-        return { type, expected, limit: parseDecimal(type, expected.replace(/^\$/, "")) };
-      case "max_duration":
-        return { type, expected, limit: parseDuration(type, expected) };
-      default:
-        return { type, expected };
+  const listed = origin === "cell" && TAKES_BRACKETS.test(type) && await listInCell(written);
+  const texts = textsOf(expectation.type ?? "expect", listed || written);
+  switch (type) {
+    case "contains_any":
+      return [{ type, expected: texts }];
+    case "tool_called":
+    case "tool_not_called": {
+      const names = toolPatterns(texts.map((text) => text.replace(/[[\]"';]/g, " ")));
+      return textsOf(type, names.map(({ text }) => text)).map((expected) => ({ type, expected }));
     }
+    case "matches": {
+      const { withTimeLimit } = await import("../../base/time_limit.ts");
+      return texts.map((expected) => {
+        const pattern = patternOf(expected);
+        return {
+          type,
+          expected,
+          test: (text) => withTimeLimit(PATTERN_SECONDS, () => pattern.test(text)),
+        };
+      });
+    }
+    case "max_cost":
+      return texts.map((expected) => ({
+        type,
+        expected,
+        limit: parseDecimal(type, expected.replace(/^\$/, "")),
+      }));
+    case "max_duration":
+      return texts.map((expected) => ({ type, expected, limit: parseDuration(type, expected) }));
+    default:
+      return texts.map((expected) => ({ type, expected }));
+  }
+}
+
+/** `[a, b]` and `["a"]` are lists. `[REDACTED]` is a text. */
+async function listInCell(cell: Json): Promise<string[] | undefined> {
+  if (typeof cell !== "string" || !/^\[.*\]$/s.test(cell) || !/[,"']/.test(cell)) return undefined;
+  const { parseYaml } = await import("../../base/yaml.ts");
+  try {
+    const list = parseYaml(cell, { source: "the cell", asWritten: true })[0]?.value;
+    if (isTextList(list)) return list;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+  }
+  throw new UsageError(`${quote(cell)} is not a list of texts`, {
+    hints: ['Put each text in quotes, as in ["a: b", "[c]"].'],
   });
 }
 
@@ -109,13 +110,9 @@ function textsOf(name: string, written: Json): string[] {
   return [...new Set(texts.map((text) => text.replace(/\n+$/, "")))];
 }
 
-/** JavaScript's syntax, with flags in front as other languages have them: `(?i)yes`. */
 function patternOf(text: string): RegExp {
-  const [prefix = "", flags = ""] = /^\(\?([imsu]+)\)/.exec(text) ?? [];
-  const source = text.slice(prefix.length).normalize();
   try {
-    // Without the flag, `\p{L}` is the letter p and some punctuation.
-    return new RegExp(source, /\\p\{/i.test(source) && !flags.includes("u") ? `${flags}u` : flags);
+    return compilePattern(text.normalize());
   } catch (error) {
     throw new UsageError(`"matches": ${reasonOf(error)}`);
   }

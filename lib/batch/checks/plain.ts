@@ -1,13 +1,15 @@
 // The checks that need nothing but a result.
 import { isDeepStrictEqual } from "node:util";
-import { quote } from "../../base/errors.ts";
-import { asText, type Json } from "../../base/json.ts";
+import { OrkError, quote } from "../../base/errors.ts";
+import { asText } from "../../base/json.ts";
+import { escapePattern } from "../../base/pattern.ts";
 import { formatCost } from "../../runs/cost.ts";
 import { jsonIn } from "../../runs/goals.ts";
 import { OUTPUTS_DIRECTORY } from "../../runs/mounts.ts";
 import { ToolPattern } from "../../runs/rules.ts";
 import type { CaseResult, CheckResult } from "../result.ts";
 import type { Check } from "./expect.ts";
+import { containsWhole, isSameNumber } from "./numbers.ts";
 
 export type Verdict = Pick<CheckResult, "pass" | "detail" | "judge">;
 
@@ -20,18 +22,40 @@ function canonical(text: string): string {
   return text.normalize().replaceAll("\r\n", "\n");
 }
 
+/** A pattern or a schema that reaches its time limit gives no verdict. */
 export function plainVerdict(check: Check, result: CaseResult): Verdict {
+  try {
+    return verdictOf(check, result);
+  } catch (error) {
+    if (!(error instanceof OrkError)) throw error;
+    return { pass: null, detail: error.message };
+  }
+}
+
+function verdictOf(check: Check, result: CaseResult): Verdict {
   const answer = canonical(result.answer ?? "");
   const shown = quote(asText(check.expected));
   switch (check.type) {
     case "equals":
-      return unless(isEqual(answer, check.expected), `the answer is not ${shown}`);
+      return unless(isEqual(answer, check), `the answer is not ${shown}`);
     case "contains":
-      return unless(answer.includes(canonical(check.expected)), `the answer lacks ${shown}`);
+    case "icontains": {
+      const [text, part] = comparable(answer, check);
+      return unless(containsWhole(text, part), `the answer lacks ${shown}`);
+    }
+    case "contains_any":
+      return unless(
+        check.expected.some((part) => containsWhole(answer, canonical(part))),
+        `the answer has none of ${check.expected.map(quote).join(", ")}`,
+      );
     case "not_contains":
-      return unless(!answer.includes(canonical(check.expected)), `the answer has ${shown}`);
+    case "not_icontains": {
+      // Part of a number counts here, since what must not leak may be the start of a card's number.
+      const [text, part] = comparable(answer, check);
+      return unless(!text.includes(part) && !containsWhole(text, part), `the answer has ${shown}`);
+    }
     case "matches":
-      return unless(check.pattern.test(answer.trim()), `the answer does not match ${shown}`);
+      return unless(check.test(answer.trim()), `the answer does not match ${shown}`);
     case "json_schema": {
       const value = jsonIn(answer);
       const problems = value === undefined ? ["the answer is not JSON"] : check.problemsOf(value);
@@ -70,10 +94,18 @@ export function plainVerdict(check: Check, result: CaseResult): Verdict {
   }
 }
 
-function isEqual(answer: string, expected: Json): boolean {
-  return typeof expected === "string"
-    ? answer.trim() === canonical(expected).trim()
-    : isDeepStrictEqual(jsonIn(answer), expected);
+function comparable(
+  answer: string,
+  { type, expected }: Check & { expected: string },
+): [text: string, part: string] {
+  const fold = (text: string): string => type.includes("icontains") ? text.toUpperCase() : text;
+  return [fold(answer), fold(canonical(expected))];
+}
+
+function isEqual(answer: string, { expected, byValue }: Check & { type: "equals" }): boolean {
+  if (typeof expected !== "string") return isDeepStrictEqual(jsonIn(answer), expected);
+  return answer.trim() === canonical(expected).trim() ||
+    (byValue && isSameNumber(answer, expected));
 }
 
 /** A tool is named as in `--deny`, so an MCP tool's server may be left out. */
@@ -85,10 +117,5 @@ function callsOf(text: string, { tools }: CaseResult): string[] {
 /** A path below the outputs folder, in which `*` is any text. */
 function filePattern(path: string): RegExp {
   const name = path.trim().normalize().replace(`${OUTPUTS_DIRECTORY}/`, "").replace(/^\.\//, "");
-  return new RegExp(
-    `^${
-      name.replace(/\*+|[\\^$.+?()[\]{}|]/g, (part) => part.startsWith("*") ? ".*" : `\\${part}`)
-    }$`,
-    "s",
-  );
+  return new RegExp(`^${name.split(/\*+/).map(escapePattern).join(".*")}$`, "s");
 }

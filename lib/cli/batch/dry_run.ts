@@ -1,4 +1,6 @@
 import { relative } from "node:path";
+import { quote } from "../../base/errors.ts";
+import { asText } from "../../base/json.ts";
 import { countOf, shorten } from "../../base/text.ts";
 import type { Cli } from "../cli.ts";
 import type { Block } from "../output/view.ts";
@@ -14,11 +16,18 @@ export async function showDryRun(
   runsPerCase = 1,
 ): Promise<void> {
   const runs = cases.length * runsPerCase;
-  const first = cases.slice(0, SHOWN_CASES).map(({ id, prompt, files }) => ({ id, prompt, files }));
-  const shown = first.flatMap(({ id, prompt, files }): Block[] => [
+  const first = cases.slice(0, SHOWN_CASES).map(({ id, prompt, files, expectations }) => {
+    const expect = expectations.map(({ type = "contains", written }) => ({
+      type,
+      expected: written,
+    }));
+    return { id, prompt, files, expect: expect.length > 0 ? expect : undefined };
+  });
+  const shown = first.flatMap(({ id, prompt, files, expect = [] }): Block[] => [
     { line: `Case ${id}:` },
     { text: shorten(prompt, LONGEST_PROMPT).replace(/^(?=.)/gm, "  ") },
     ...files.map((path) => ({ line: `  (with ${relative(input.cwd, path)})` })),
+    ...expect.map(({ type, expected }) => ({ line: `  (${type} ${quote(asText(expected))})` })),
   ]);
   const count = `${countOf(cases.length, "case")}, ${countOf(runs, "run")}. Nothing was started.`;
   await output.print({ cases: cases.length, runs, first }, {

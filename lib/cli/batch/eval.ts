@@ -8,7 +8,7 @@ import type { Judge } from "../../batch/checks/judge.ts";
 import { score } from "../../batch/checks/score.ts";
 import { agentLabel } from "../../batch/reports/wording.ts";
 import { type CaseResult, keyOf, problemOf } from "../../batch/result.ts";
-import { evaluate, type Evaluation, type Gate } from "../../batch/summary.ts";
+import { evaluate, type Evaluation, forReports, type Gate } from "../../batch/summary.ts";
 import { planRun } from "../../runs/plan.ts";
 import type { Cli } from "../cli.ts";
 import { CONNECTION_VARIABLES } from "../connection/resolve.ts";
@@ -43,9 +43,9 @@ export async function runEval(
       hints: ["Name the earlier one first: AGENT@3 AGENT@4"],
     });
   }
-  const reports = await planReports(cli, report, flags);
-  const read = await readInput(cli, flags, [flags.cases, ...report]);
+  const read = await readInput(cli, { expect: [], ...flags }, [flags.cases, ...report]);
   const input = { ...read, flags, checks: await readChecks(cli.input, read.file) };
+  const reports = await planReports(cli, report, flags);
   await checkJudgeFlag(cli, input);
   if (flags.dryRun) return await showDryRun(cli, input, references.length * repeat);
 
@@ -102,7 +102,7 @@ async function runAndScore(cli: Cli, work: Work, input: EvalInput): Promise<Eval
     score: (runner, { case: item }, result) =>
       score(runner, result, { prompt: item.prompt, checks: checks.get(item)!, commands, judge }),
     async onResult(result): Promise<void> {
-      results.set(keyOf(result), result);
+      results.set(keyOf(result), forReports(result));
       if (result.outcome !== "error") return;
       await progress.problem(
         `case ${quote(result.id)} of ${agentLabel(result)}: ${problemOf(result)}`,

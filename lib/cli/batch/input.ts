@@ -2,6 +2,7 @@
 import { basename, dirname, join, sep } from "node:path";
 import { invalidValue, quote, UsageError } from "../../base/errors.ts";
 import { Attachments } from "../../batch/attachments.ts";
+import { parseExpectFlag } from "../../batch/cases/expectations.ts";
 import { type CaseFile, readCases } from "../../batch/cases/mod.ts";
 import { digestOfMounts } from "../../batch/settings.ts";
 import type { Cli } from "../cli.ts";
@@ -43,7 +44,13 @@ export async function readInput(
   const own = [results ?? [], outputDir ?? [], withheld].flat();
   setup.mounts &&= await withoutPaths(cli, setup.mounts, own);
   const format = flags.casesFormat || undefined;
-  const file = await readCases(cli.input, flags.cases, { format, template });
+  const file = await readCases(cli.input, flags.cases, {
+    format,
+    encoding: flags.encoding,
+    template,
+    expect: flags.expect?.map(parseExpectFlag),
+    ignored: flags.ignoreField,
+  });
   const attachments = await Attachments.read(cli.input, file);
   const mountsDigest = await digestOfMounts(cli.input, setup.mounts ?? { ready: [], folders: [] });
   return { flags, file, attachments, setup, mountsDigest };

@@ -7,6 +7,7 @@ import {
   durationOption,
   enumOption,
   integerOption,
+  listOption,
   textOption,
 } from "../parse/options.ts";
 import { fileOption, textFileOption } from "../resource/long_values.ts";
@@ -23,6 +24,10 @@ import {
 export interface BatchFlags extends SetupFlags {
   cases: string;
   casesFormat?: CaseFormat | "";
+  encoding?: string;
+  ignoreField?: string[];
+  /** Only `eval` has this flag. */
+  expect?: string[];
   prompt?: string;
   promptFile?: string;
   dryRun?: boolean;
@@ -40,12 +45,14 @@ const MOST_JOBS = 1000;
 export function batchOptions(): AnyOption[] {
   return [
     ...under("Cases", [
-      fileOption("--cases <path>", "JSON Lines, JSON, YAML, CSV, TSV or text; - is stdin")
+      fileOption("--cases <path>", "JSON Lines, JSON, YAML, CSV, TSV, Excel or text; - is stdin")
         .makeOptionMandatory(),
       enumOption("--cases-format <format>", "Their format (default: by the file's name)", {
         choices: CASE_FORMATS,
         anyCase: true,
       }),
+      textOption("--encoding <name>", "Their encoding, such as windows-1252 (default: UTF-8)"),
+      listOption("--ignore-field <name>", "Drop this field, whatever its name means to ork"),
       textOption("--prompt <template>", "Make each prompt from this; {{NAME}} is a case's field"),
       textFileOption("--prompt-file <path>"),
       booleanOption("--dry-run", "Check the cases, and show the first prompts and the count"),

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { cannot, quote, reasonOf, UsageError } from "../../base/errors.ts";
 import { type ReportWriter, reportWriterFor } from "../../batch/reports/mod.ts";
 import type { Evaluation } from "../../batch/summary.ts";
-import { statIfPresent, writeFileAtomically } from "../../system/files.ts";
+import { checkWritable, statIfPresent, writeFileAtomically } from "../../system/files.ts";
 import type { Cli } from "../cli.ts";
 import { realPathOf } from "./input.ts";
 import type { BatchFlags } from "./options.ts";
@@ -14,28 +14,39 @@ export interface Report {
   write: ReportWriter;
 }
 
-/** Finds what it can of the reasons that a report could not be written, before any run is paid for. */
+/** Refuses a report that could not be written or would replace an input, so call it after reading. */
 export async function planReports(
   cli: Cli,
   names: readonly string[],
-  { cases, results }: BatchFlags,
+  { results }: BatchFlags,
 ): Promise<Report[]> {
   const reports: Report[] = [];
   for (const name of names) {
     const write = await reportWriterFor(name);
     const path = await realPathOf(cli, name);
-    for (const [flag, other] of Object.entries({ "--cases": cases, "--results": results })) {
-      if (other === undefined || path !== await realPathOf(cli, other)) continue;
-      throw new UsageError(`--report would replace ${quote(other)}, the file of ${flag}`);
-    }
-    try {
-      if ((await statIfPresent(path))?.isDirectory) throw new Error("it is a directory");
-    } catch (cause) {
+    await checkWritable(path).catch((cause: unknown) => {
       throw new UsageError(`cannot write ${quote(name)}: ${reasonOf(cause)}`, { cause });
+    });
+    if (results !== undefined && path === await realPathOf(cli, results)) {
+      throw new UsageError(`--report would replace ${quote(name)}, the file of --results`);
+    }
+    if (await isAmong(path, cli.input.pathsRead)) {
+      throw new UsageError(`--report would replace ${quote(name)}, which this command reads`);
     }
     reports.push({ name, path, write });
   }
   return reports;
+}
+
+/** By identity, so that a link or another letter case names the same file. */
+async function isAmong(path: string, others: Iterable<string>): Promise<boolean> {
+  const file = await statIfPresent(path);
+  if (!file?.isFile) return false;
+  for (const other of others) {
+    const { dev, ino } = await statIfPresent(other) ?? {};
+    if (other === path || (ino && ino === file.ino && dev === file.dev)) return true;
+  }
+  return false;
 }
 
 export async function writeReports(

@@ -12,7 +12,45 @@ const TABLE = [
   ["caf\u00e9", "cafe\u0301", "pass"],
   ["{}", "anything", "pass"],
   ["{equals: 1.50}", " 1.50\n", "pass"],
-  ["{equals: 1.50}", "1.5", "fail"],
+  ["{equals: 1.50}", "1.5", "pass"],
+  ["{equals: '1.50'}", "1.5", "fail"],
+  ["{equals: 5}", "5.0", "pass"],
+  ["{equals: 5}", "50", "fail"],
+  ["{equals: 007}", "7", "fail"],
+  ["{equals: 9007199254740993}", "9007199254740992", "fail"],
+  ["5", "25", "fail"],
+  ["5", "-5", "fail"],
+  ["5", "\u22125", "fail"],
+  ["5", "-$5", "fail"],
+  ["5", "5.5", "fail"],
+  ["5", "0.5", "fail"],
+  ["5", "5,000", "fail"],
+  ["5", "1.2.5", "fail"],
+  ["5", "It is 5.", "pass"],
+  ["5", "$5.00", "pass"],
+  ["5", "10-5", "pass"],
+  ["5", "- 5kg", "pass"],
+  ["5", "1,5,9", "pass"],
+  ["-5", "x = -5", "pass"],
+  ["-5", "10-5", "fail"],
+  ["2,125", "2125", "pass"],
+  ["0.50", "about .5", "pass"],
+  ["5 apples", "25 apples", "fail"],
+  ["ORD-12", "ORD-123", "fail"],
+  ["Python 3.10", "Python 3.1", "fail"],
+  ["{not_contains: 4111}", "41111111", "fail"],
+  ["{icontains: straße}", "STRASSE", "pass"],
+  ["{icontains: 5 KG}", "15 kg", "fail"],
+  ["{not_icontains: sorry}", "Sorry!", "fail"],
+  ["{contains_any: [a, 5]}", "5", "pass"],
+  ["{contains_any: [a, 5]}", "55", "fail"],
+  ["{tool_not_called: 'write, bash'}", "a", "fail"],
+  ["{tool_not_called: '[write, bash]'}", "a", "fail"],
+  [
+    "{matches: '^(\\w+\\s?)+$'}",
+    "This plain sentence goes on for a good while and then it ends with a stop.",
+    "error",
+  ],
   ["{equals: no}", "not so", "fail"],
   ["{equals: {a: 1, b: [true]}}", '```json\n{"b": [true], "a": 1}\n```', "pass"],
   ["{equals: {a: 1}}", '{"a": "1"}', "fail"],
@@ -76,6 +114,14 @@ Deno.test("a table gives each check a column", async () => {
   });
   const { json } = await p.ork("eval helper --cases c.csv --json");
   assert.deepEqual(json().agents[0].notPassed, ["2"]);
+});
+
+Deno.test("a cell may spell a list, and a dataset's value never does", async () => {
+  await using p = await project({
+    "c.csv": 'prompt;expect.not_contains;answer\na;[x, y];a\ny;[x, y];y\nx;[x];x\n"b, a";;[a, b]\n',
+  });
+  const { json } = await p.ork("eval helper --cases c.csv --expect {{answer}} --json");
+  assert.deepEqual(json().agents[0].notPassed, ["2", "4"]);
 });
 
 Deno.test("a cost that is not known passes no max_cost", async () => {

@@ -211,14 +211,25 @@ Deno.test("a terminal gets a table, and an answer cannot steer it", async () => 
 });
 
 Deno.test("wrong flags are refused before any run", async () => {
-  await using p = await project({ "c.csv": "prompt,expect\na,b\n", "d.md/x": "" });
+  await using p = await project({
+    "c.csv": "prompt,expect\na,b\n",
+    "d.md/x": "",
+    "p.md": "{{prompt}}",
+  });
+  await Deno.link(p.dir.join("c.csv"), p.dir.join("same.csv"));
+  await Deno.symlink("gone/r.md", p.dir.join("link.md"));
   for (
     const [flags, message] of [
       ["--fail-on-regression", /needs an agent to compare with/],
       ["--min-pass 90", /a share from 0 to 1/],
       ["--repeat 0", /at least 1/],
       ["--report r.pdf", /\.md, \.xml, \.csv or \.html/],
-      ["--report ./c.csv", /would replace "c.csv", the file of --cases/],
+      ["--report ./c.csv", /would replace ".\/c.csv", which this command reads/],
+      ["--report same.csv", /which this command reads/],
+      ["--report p.md --prompt-file p.md", /which this command reads/],
+      ["--report p.md --file p.md", /which this command reads/],
+      ["--report r.csv --results r.csv", /the file of --results/],
+      ["--report link.md", /cannot write "link.md"/],
       ["--report d.md", /it is a directory/],
       ["--report c.csv/r.md", /cannot write/],
     ] as const

@@ -36,6 +36,18 @@ Deno.test("Markdown fits a comment on GitHub, however much has failed", async ()
   assert.ok(text.length < 65_536 && text.includes("55 more did not pass"), String(text.length));
 });
 
+Deno.test("a long answer loses its middle in a report, and is checked and stored whole", async () => {
+  const answer = `=${"\x07".repeat(20_000)}needle${"x".repeat(20_000)}end`;
+  await using p = await project({ "c.yaml": "- {prompt: a, expect: needle}" }, {
+    script: (turn) =>
+      turn.emit({ type: "agent.message", content: [{ type: "text", text: answer }] }),
+  });
+  const { code } = await p.ork("eval helper --cases c.yaml --report r.csv --results out.jsonl");
+  const [{ answer: cell }] = Papa.parse(await p.dir.read("r.csv"), { header: true }).data;
+  assert.deepEqual([code, cell.length <= 32_767, (await p.results())[0].answer], [0, true, answer]);
+  assert.match(cell, /^'=[^]*cut from[^]*end$/);
+});
+
 Deno.test("CSV has a row for each run, and no formula", async () => {
   await using p = await reported();
   const { data, errors } = Papa.parse((await p.dir.read("reports/r.csv")).trim(), { header: true });

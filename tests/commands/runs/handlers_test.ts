@@ -70,8 +70,8 @@ Deno.test("a failure, a flood and a hang each reach the agent as an error", asyn
 Deno.test("input that breaks the schema, and a denied tool, never reach the handler", async () => {
   await using engine = await triage([{ id: 1000 }, { other: 1 }]);
   await engine.handle("touch ran");
-  assert.match(engine.results[0][0], /\/id: 1000 is greater than 999/);
-  assert.match(engine.results[1][0], /"other"/);
+  assert.match(engine.results[0][0], /\/id: does not meet "maximum": 999/);
+  assert.match(engine.results[1][0], /other: is not allowed/);
   await using denied = await triage([{}]);
   await denied.handle("touch ran", "run triage hi --deny *");
   assert.deepEqual([...engine.results, ...denied.results].map(([, isError]) => isError), [

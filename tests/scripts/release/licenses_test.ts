@@ -46,9 +46,9 @@ Deno.test("code whose licence cannot be found stops the release", async () => {
   );
 });
 
-Deno.test("a package that is published without its licence gets the copy that is kept for it", async () => {
+Deno.test("a component that comes without its licence gets the copy that is kept for it", async () => {
   await using dir = await tempDir({ "index.js": "" });
-  const name = "@cfworker/json-schema";
+  const name = "v8";
   const files = await licenseFiles([{ name, version: "1.0.0", localPath: dir.path }]);
-  assert.match(await Deno.readTextFile(files.get("@cfworker+json-schema@1.0.0/LICENSE")), /Danyow/);
+  assert.match(await Deno.readTextFile(files.get("v8@1.0.0/LICENSE")), /V8 project/);
 });

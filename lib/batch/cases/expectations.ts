@@ -1,0 +1,125 @@
+// What a case expects, gathered from every place where that can be written.
+import { quote, UsageError } from "../../base/errors.ts";
+import { isObject, isTextList } from "../../base/json.ts";
+import { didYouMean, nearMatches } from "../../base/near_matches.ts";
+import { escapePattern } from "../../base/pattern.ts";
+import { shellQuote } from "../../base/shell.ts";
+import { CHECK_TYPES, type CheckType, checkTypeOf, type Expectation } from "../checks/types.ts";
+import { type Fields, type Given, isBlank, isNear, strayField, textOf } from "./fields.ts";
+import { promptfooExpectations } from "./promptfoo.ts";
+import { fieldsIn, fillIn, loneFieldOf } from "./template.ts";
+
+/** One `--expect`. */
+export interface ExpectTemplate {
+  type: CheckType | undefined;
+  template: string;
+}
+
+/** What datasets call their column of answers, most telling first. */
+const ANSWER_NAMES = [
+  /expect/,
+  /(correct|best|final|gold|reference).?answer|ground.?truth/,
+  /answer|ideal|target|gold|reference/,
+  /label|solution|output|response|completion|category|class/,
+];
+
+/** Reads `TEMPLATE` or `CHECK=TEMPLATE`. */
+export function parseExpectFlag(given: string): ExpectTemplate {
+  const [prefix = "", name] = /^([a-z][a-z_-]{3,})=/i.exec(given) ?? [];
+  const type = name === undefined ? undefined : knownType(name);
+  const template = given.slice(prefix.length);
+  if (template.trim() === "") throw new UsageError("--expect is blank");
+  if (type === "command" && fieldsIn(template).length > 0) {
+    throw new UsageError("--expect puts no field into a command, since the shell would run it");
+  }
+  return { type, template };
+}
+
+/** Throws for a case that has none, since a misspelt `expect` would otherwise pass every answer. */
+export function expectationsOf(fields: Fields, flags: readonly ExpectTemplate[]): Expectation[] {
+  const whole = fields.get("expect");
+  const expectations = [
+    ...flags.map((flag) => fromFlag(flag, fields)),
+    ...ownExpectations(whole, fields),
+    ...promptfooExpectations(fields),
+  ];
+  for (const name of fields.unread()) {
+    const check = name.replace(/^expect\w{0,2}?[\s_.:-]+/, "");
+    const type = CHECK_TYPES.find((known) => known === check) ??
+      CHECK_TYPES.find((known) => isNear(check, known));
+    if (type) throw strayField(name, `expect.${type}`);
+  }
+  if (expectations.length === 0 && isBlank(whole)) throw missingExpect(fields);
+  // With --expect, the user has said which of a dataset's columns holds the answers.
+  const stray = flags.length === 0 &&
+    fields.unread().find((name) => isNear(name, "expect") || isNear(name, "expected"));
+  if (stray) throw strayField(stray, "expect");
+  return expectations;
+}
+
+/** A table has no maps, so it gives each check a column, such as `expect.matches`. */
+function ownExpectations(whole: Given | undefined, fields: Fields): Expectation[] {
+  const origin = fields.areCells ? "cell" : "typed";
+  const columns = fields.unread().filter((name) => name.startsWith("expect."))
+    .map((name): Expectation => ({
+      ...fields.require(name),
+      type: knownType(name.slice("expect.".length)),
+      origin,
+    }));
+  if (!whole || isBlank(whole)) return columns;
+  const { value, written } = whole;
+  if (!isObject(value) || !isObject(written)) {
+    return [{ ...whole, type: undefined, origin }, ...columns];
+  }
+  const members = Object.keys(written).map((name): Expectation => ({
+    type: knownType(name),
+    value: value[name] ?? null,
+    written: written[name] ?? null,
+    origin,
+  }));
+  return [...members, ...columns];
+}
+
+function fromFlag({ type, template }: ExpectTemplate, fields: Fields): Expectation {
+  const blank = fieldsIn(template).filter((name) => isBlank(fields.require(name)));
+  if (blank.length > 0) throw new UsageError(`${quote(blank[0]!)} is empty, and --expect needs it`);
+  const lone = loneFieldOf(template);
+  if (lone === undefined || type === "rubric") {
+    const escape = type === "matches" ? escapePattern : String;
+    const text = fillIn(template, (name) => escape(textOf(fields.require(name))));
+    return { type, value: text, written: text, origin: "data" };
+  }
+  const field = fields.require(lone);
+  if (type === undefined && isTextList(field.written) && field.written.length > 1) {
+    throw new UsageError(`${quote(lone)} is a list of answers`, {
+      hints: [
+        `If one of them is enough: --expect ${shellQuote(`contains_any=${template}`)}`,
+        `If all are needed: --expect ${shellQuote(`contains=${template}`)}`,
+      ],
+    });
+  }
+  return { ...field, type, origin: "data" };
+}
+
+function knownType(name: string): CheckType {
+  const type = checkTypeOf(name);
+  if (type) return type;
+  throw new UsageError(`${quote(name)} is not a check`, {
+    hints: [...didYouMean(nearMatches(name, CHECK_TYPES)), `There are: ${CHECK_TYPES.join(", ")}`],
+  });
+}
+
+function missingExpect(fields: Fields): UsageError {
+  const unread = fields.unread();
+  const paths = fields.paths().filter((path) => path.includes(".") || unread.includes(path))
+    .filter((path) => !isObject(fields.get(path)?.value));
+  const likely = ANSWER_NAMES.flatMap((words) => paths.filter((path) => words.test(path)))[0] ??
+    (unread.length === 1 ? unread[0] : undefined);
+  return new UsageError('this case has no "expect"', {
+    hints: [
+      likely === undefined
+        ? "Give a text that the answer must contain, or a map of checks. With {}, a run need only end ok."
+        : `If ${quote(likely)} holds the answers, add --expect ${shellQuote(`{{${likely}}}`)}`,
+    ],
+  });
+}

@@ -1,0 +1,90 @@
+// promptfoo's assertions: the `__expected` columns of its tables, and the `assert` lists of its YAML.
+// One that ork has no check for is refused, since skipping it would pass wrong answers.
+import { quote, UsageError } from "../../base/errors.ts";
+import { asArray, asObject, asString, asText, type Json } from "../../base/json.ts";
+import { escapePattern } from "../../base/pattern.ts";
+import type { CheckType, Expectation } from "../checks/types.ts";
+import { type Fields, strayField, textOf } from "./fields.ts";
+import { fillIn } from "./template.ts";
+
+type Translation = (texts: string[]) => [type: CheckType, expected: Json];
+
+const same = (type: CheckType): Translation => (texts) => [type, texts];
+
+const ASSERTIONS: Readonly<Record<string, Translation>> = {
+  "equals": ([text = ""]) => ["equals", text],
+  "contains": same("contains"),
+  "contains-all": same("contains"),
+  "contains-any": same("contains_any"),
+  "icontains": same("icontains"),
+  "icontains-all": same("icontains"),
+  "icontains-any": (texts) => ["matches", `(?i)${texts.map(escapePattern).join("|")}`],
+  "not-contains": same("not_contains"),
+  "not-contains-any": same("not_contains"),
+  "not-icontains": same("not_icontains"),
+  "not-icontains-any": same("not_icontains"),
+  "regex": same("matches"),
+  "starts-with": ([text = ""]) => ["matches", `^${escapePattern(text)}`],
+  "is-json": ([schema = "{}"]) => ["json_schema", schema],
+  "llm-rubric": same("rubric"),
+  "grade": same("rubric"),
+};
+
+/** `type: value`, or a type that needs no value. Any other text is compared whole. */
+const PREFIX = /^(?!https?:)([a-z][a-z-]+)(?:\([\d.]+\))?:|^((?:not-)?(?:is|contains)-[a-z-]+)$/;
+/** These change the prompt or the verdict. */
+const UNSUPPORTED_COLUMN = /^__(prefix|suffix|threshold|provideroutput|config)/;
+
+export function promptfooExpectations(fields: Fields): Expectation[] {
+  return fields.unread().flatMap((name) => {
+    if (UNSUPPORTED_COLUMN.test(name)) {
+      throw new UsageError(`ork does not read promptfoo's column ${quote(name)}`, {
+        hints: ["Remove it, or name it with --ignore-field."],
+      });
+    }
+    if (/^_expected\d*$/.test(name)) throw strayField(name, `_${name}`);
+    if (/^__expected\d*$/.test(name)) return fromColumn(textOf(fields.require(name)), fields);
+    if (name !== "assert") return [];
+    return [fields.require(name).written].flat().map((item) => fromList(item, fields));
+  });
+}
+
+function fromColumn(text: string, fields: Fields): Expectation {
+  const [prefix = "", named, bare] = PREFIX.exec(text) ?? [];
+  return translate(named ?? bare ?? "equals", text.slice(prefix.length).trim(), fields);
+}
+
+function fromList(item: Json, fields: Fields): Expectation {
+  const { type, value = "", transform } = asObject(item);
+  if (transform !== undefined) throw new UsageError('ork does not run promptfoo\'s "transform"');
+  if (typeof type !== "string") throw strayField("assert", "expect");
+  if (typeof value === "string" || /-(any|all)$/.test(type)) return translate(type, value, fields);
+  // A schema, or a value to compare with, needs its numbers as numbers.
+  const index = asArray(fields.require("assert").written).indexOf(item);
+  const given = fields.get(`assert.${index}.value`);
+  if (given && (type === "equals" || type === "is-json")) {
+    return { ...given, type: type === "equals" ? type : "json_schema", origin: "data" };
+  }
+  return translate(type, value, fields);
+}
+
+function translate(name: string, value: Json, fields: Fields): Expectation {
+  const isFile = asString(value)?.startsWith("file://");
+  if (isFile || !Object.hasOwn(ASSERTIONS, name)) {
+    throw new UsageError(`ork has no check for promptfoo's ${quote(isFile ? "file" : name)}`, {
+      hints: [
+        `It reads ${Object.keys(ASSERTIONS).join(", ")}.`,
+        "If the whole text is the answer, put equals: in front.",
+      ],
+    });
+  }
+  const isList = /-(any|all)$/.test(name);
+  const parts = isList && typeof value === "string" ? value.split(",") : [value].flat();
+  const texts = parts.map((part) =>
+    fillIn(asText(part), (field) => textOf(fields.get(`vars.${field}`) ?? fields.require(field)))
+      .trim()
+  ).filter(Boolean);
+  if (texts.length === 0 && name !== "is-json") throw new UsageError(`${quote(name)} is empty`);
+  const [type, expected] = ASSERTIONS[name]!(texts);
+  return { type, value: expected, written: expected, origin: "data" };
+}
