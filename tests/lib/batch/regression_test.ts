@@ -9,8 +9,8 @@ const OUTCOMES = { P: "pass", F: "fail", E: "error" };
 /** Each case is `baseline/candidate`, a letter for each run. The last letter repeats for ever. */
 function decide(scripts: string[], repeat = 1) {
   const cases = scripts.map(() => ({ baseline: [], candidate: [] }));
-  for (let assessment;;) {
-    assessment = assessRegression(cases, repeat);
+  while (true) {
+    const assessment = assessRegression(cases, repeat);
     if (!assessment.wanted) return { ...assessment, rounds: cases.map((c) => c.baseline.length) };
     for (const [index, item] of cases.entries()) {
       for (const [side, runs] of Object.values(item).entries()) {
