@@ -77,13 +77,14 @@ function list(cli: Cli): AnyCommand {
   }).action(async () => {
     const { contexts, currentName = DEFAULT_CONTEXT } = await loadConfig(cli);
     const current = contextSetting(cli)?.value ?? currentName;
-    const rows = contexts.map(({ name, url, credential, environment, isProtected }) => ({
+    const rows = contexts.map(({ name, url, credential, environment, isProtected, admin }) => ({
       name,
       current: name === current,
       registry_url: withoutUserInfo(url),
       ...credentialFields(credential),
       default_environment: environment ?? null,
       protected: isProtected,
+      admin_url: admin ? withoutUserInfo(admin.url) : null,
     }));
     await cli.output.print(rows, LIST_VIEW);
   });
@@ -134,7 +135,8 @@ function show(cli: Cli): AnyCommand {
       const { url, credential, saved } = await resolveSettings(cli);
       const name = (saved ?? activeIn(cli, await readConfig(cli.context)))?.name ?? null;
       const environment = await defaultEnvironment(cli);
-      const isProtected = (await contextInUse(cli))?.isProtected ?? false;
+      const { isProtected = false, admin } = await contextInUse(cli) ?? {};
+      const adminUrl = admin ? withoutUserInfo(admin.url) : null;
       const path = configPath(cli.context) ?? null;
       const settings = {
         name,
@@ -145,6 +147,7 @@ function show(cli: Cli): AnyCommand {
         default_environment: environment?.value ?? null,
         default_environment_source: environment?.source ?? null,
         protected: isProtected,
+        admin_url: adminUrl,
         config_file: path,
       };
       const fields = Object.entries({
@@ -153,6 +156,7 @@ function show(cli: Cli): AnyCommand {
         "Credential": credential && `${describeCredential(credential)} (from ${credential.source})`,
         ...environment && { "Environment": `${environment.value} (from ${environment.source})` },
         ...isProtected && { "Protected": "yes" },
+        ...adminUrl && { "Saved admin URL": adminUrl },
         "Config file": path,
       }).map(([label, value]) => [label, value ?? "none"] as const);
       await cli.output.print<typeof settings>(settings, {

@@ -22,7 +22,7 @@ const PHASES_COLUMN = {
   value: ({ phases }: { phases: string[] }): string => phases.join(", "),
 } as const;
 
-const GUARDRAIL = resource({
+export const GUARDRAIL = resource({
   command: "guardrails",
   collection: GUARDRAILS,
   sample: "no-shell",
@@ -52,7 +52,7 @@ const GUARDRAIL_TYPE = resource({
   },
 });
 
-const GUARDRAIL_FORM = form({
+export const GUARDRAIL_FORM = form({
   options: (chain) =>
     chain
       .option("--name <name>", "Name of the guardrail")

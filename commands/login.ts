@@ -1,10 +1,10 @@
 import { ENVIRONMENTS } from "../lib/api/collections.ts";
 import { checkCredential } from "../lib/api/credential_check.ts";
 import { Names } from "../lib/api/names.ts";
-import { parseRegistryUrl } from "../lib/api/url.ts";
+import { isSameRegistry, parseRegistryUrl } from "../lib/api/url.ts";
 import type { Cli } from "../lib/cli/cli.ts";
-import { type Credential, isSameRegistry, warnOfOverrides } from "../lib/cli/connection/resolve.ts";
-import { changeConfig, DEFAULT_CONTEXT } from "../lib/cli/connection/saved_contexts.ts";
+import { type Credential, warnOfOverrides } from "../lib/cli/connection/resolve.ts";
+import { changeConfig, DEFAULT_CONTEXT, nameFor } from "../lib/cli/connection/saved_contexts.ts";
 import { contextSetting, urlSetting } from "../lib/cli/connection/setting.ts";
 import { booleanOption, completedWith, textOption } from "../lib/cli/parse/options.ts";
 import type { AnyCommand } from "../lib/cli/parse/parser.ts";
@@ -70,13 +70,17 @@ export default function login(cli: Cli): AnyCommand {
       if (environment) await new Names(() => Promise.resolve(api)).idOf(ENVIRONMENTS, environment);
 
       const url = userInfo ? base.replace("//", () => `//${userInfo}@`) : base;
-      const name = await changeConfig(cli, (config) => {
+      const { name, lostAdmin } = await changeConfig(cli, (config) => {
         const name = chosen ?? nameFor(config, base);
         const before = config.get(name);
-        const kept = before && isSameRegistry(before.url, url) ? before.environment : undefined;
-        config.set({ name, url, credential, environment: environment ?? kept });
-        return config.currentName = name;
+        const kept = before && isSameRegistry(before.url, url) ? before : undefined;
+        config.set({ name, url, credential, environment: environment ?? kept?.environment });
+        // With another engine's admin key, `ork admin` would change that engine under this name.
+        if (!kept) config.setAdmin(name, undefined);
+        config.currentName = name;
+        return { name, lostAdmin: !kept && before?.admin !== undefined };
       });
+      if (lostAdmin) await cli.messages.warn("the address changed, so the admin key was forgotten");
       await cli.messages.note(`Logged in to ${base}. The current context is ${quote(name)}.`);
       await warnOfOverrides(cli, name);
     });
@@ -115,18 +119,4 @@ async function credentialFrom(cli: Cli, flags: LoginFlags): Promise<Credential> 
     });
   }
   return { field, value: (await cli.input.text("-")).trim(), source: "stdin" };
-}
-
-function nameFor(config: Config, url: string): string {
-  // The context of `ork local` has to keep pointing at its key file.
-  const same = config.contexts.filter((saved) =>
-    isSameRegistry(saved.url, url) && saved.credential?.field !== "api_key_file"
-  );
-  const known = same.find(({ name }) => name === config.currentName) ?? same[0];
-  if (known) return known.name;
-  if (!config.get(DEFAULT_CONTEXT)) return DEFAULT_CONTEXT;
-  const host = new URL(url).host.replace(/^\W+|\]/g, "");
-  let name = host;
-  for (let count = 2; config.get(name); count++) name = `${host}-${count}`;
-  return name;
 }

@@ -24,6 +24,7 @@ export default function root(): AnyCommand {
       "agent|agents": lazy(() => import("./agent/mod.ts")),
       "guardrails|guardrail": lazy(() => import("./guardrails.ts")),
       "model-prices|model-price|modelprices|modelprice": lazy(() => import("./model_prices.ts")),
+      "admin": lazy(() => import("./admin/mod.ts")),
       "init": lazy(() => import("./init.ts")),
       "apply": lazy(() => import("./apply.ts")),
       "diff": lazy(() => import("./diff.ts")),

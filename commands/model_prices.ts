@@ -2,11 +2,12 @@ import { MODEL_PRICES } from "../lib/api/collections.ts";
 import { textOption } from "../lib/cli/parse/options.ts";
 import type { AnyCommand } from "../lib/cli/parse/parser.ts";
 import { group } from "../lib/cli/parse/tree.ts";
+import type { Filter } from "../lib/cli/resource/filters.ts";
 import { listCommand } from "../lib/cli/resource/list.ts";
 import { resource } from "../lib/cli/resource/resource.ts";
 import { getCommand } from "../lib/cli/resource/verbs.ts";
 
-const MODEL_PRICE = resource({
+export const MODEL_PRICE = resource({
   command: "model-prices",
   collection: MODEL_PRICES,
   sample: "claude-sonnet-4-6",
@@ -23,6 +24,11 @@ const MODEL_PRICE = resource({
   },
 });
 
+export function providerFilters(): Filter[] {
+  const option = textOption("--provider <provider>", "The model's provider, if not anthropic");
+  return [{ option, parameter: "provider" }];
+}
+
 export default function modelPrices(): AnyCommand {
   return group({
     summary: "Show what models cost, per million tokens",
@@ -33,12 +39,7 @@ export default function modelPrices(): AnyCommand {
         summary: "List model prices, per million tokens",
         strictLimit: true,
       }),
-      get: getCommand(MODEL_PRICE, {
-        filters: () => [{
-          option: textOption("--provider <provider>", "The model's provider, if not anthropic"),
-          parameter: "provider",
-        }],
-      }),
+      get: getCommand(MODEL_PRICE, { filters: providerFilters }),
     },
   });
 }

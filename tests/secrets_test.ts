@@ -58,6 +58,20 @@ const PLACES: Place[] = [
     text: saved('"registry_url": "http://HOST", "access_token": "SECRET"'),
   },
   { line: "login --registry-url http://HOST --with-api-key", text: "SECRET\n" },
+  { line: "admin keys list", env: { ORCA_ADMIN_URL: "http://HOST/a", ORCA_ADMIN_KEY: "SECRET" } },
+  {
+    line: "admin keys list",
+    env: { ORCA_ADMIN_URL: "http://me:SECRET@HOST/a", ORCA_ADMIN_KEY: "unrelated" },
+  },
+  {
+    line: "admin keys list",
+    env: SAVED,
+    text: saved(
+      '"registry_url": "http://HOST", "admin_url": "http://HOST/a", "admin_key": "SECRET"',
+    ),
+  },
+  { line: "admin login --admin-url http://HOST/a --with-admin-key", text: "SECRET\n" },
+  { line: "admin login --with-admin-key SECRET" },
   { line: "login --with-api-key SECRET" },
   { line: "login --with-access-token=SECRET" },
   { line: "--with-api-key SECRET login" },

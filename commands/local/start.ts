@@ -1,6 +1,6 @@
 import type { Cli } from "../../lib/cli/cli.ts";
 import { openStack } from "../../lib/cli/connection/local_stack.ts";
-import { CONNECTION_VARIABLES } from "../../lib/cli/connection/resolve.ts";
+import { REGISTRY_VARIABLES } from "../../lib/cli/connection/resolve.ts";
 import { booleanOption, durationOption } from "../../lib/cli/parse/options.ts";
 import type { AnyCommand } from "../../lib/cli/parse/parser.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
@@ -95,7 +95,7 @@ function nextStep(stack: Stack, saved: { current: boolean } | undefined): string
     const { apply } = DIALECTS[usualShell(env("SHELL"), os)];
     return `To use it from this shell: ${apply(stack.command("env"))}`;
   }
-  return saved.current && !CONNECTION_VARIABLES.some((name) => env(name))
+  return saved.current && !REGISTRY_VARIABLES.some((name) => env(name))
     ? "Try it: ork agent list"
     : `Try it: ork agent list --context ${CONTEXT_NAME}`;
 }

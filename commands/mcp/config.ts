@@ -1,6 +1,6 @@
 import { withoutUserInfo } from "../../lib/api/url.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
-import { CONNECTION_VARIABLES } from "../../lib/cli/connection/resolve.ts";
+import { REGISTRY_VARIABLES } from "../../lib/cli/connection/resolve.ts";
 import { Argument } from "../../lib/cli/parse/argument.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { completedWith, textOption } from "../../lib/cli/parse/options.ts";
@@ -9,7 +9,7 @@ import { nonBlank, parseChoice } from "../../lib/cli/parse/values.ts";
 import { CLIENT_NAMES, CLIENTS } from "../../lib/mcp/clients.ts";
 import { argumentsFor, type ServerFlags, serverOptions, settingsOf } from "./flags.ts";
 
-const VARIABLES = [...CONNECTION_VARIABLES, "ORCA_CONTEXT", "ORCA_CONFIG_DIR", "ORCA_ENVIRONMENT"];
+const VARIABLES = [...REGISTRY_VARIABLES, "ORCA_CONTEXT", "ORCA_CONFIG_DIR", "ORCA_ENVIRONMENT"];
 
 const DETAILS = `It changes no file, and with no client it prints the set-up of each. The flags of \
 \`ork mcp serve\`, --context and --registry-url go into the set-up. A credential never does: the \

@@ -4,6 +4,7 @@ import { describeLimit, MAX_REPLY_BYTES, readLimited } from "../base/limits.ts";
 import { VERSION } from "../base/version.ts";
 import * as wire from "../base/wire.ts";
 import { hasStatus, MissingGroupError, notJsonError } from "./errors.ts";
+import { isAdminRoute, refuseMisdirectedKey } from "./listeners.ts";
 import { multipartBody, type Part, type RequestBody } from "./multipart.ts";
 import { Pacer } from "./pacer.ts";
 import { withRetries } from "./retry.ts";
@@ -165,6 +166,7 @@ export class ApiClient {
     { streamed }: { streamed: boolean },
     read: (reply: Reply, label: string) => Promise<T>,
   ): Promise<T> {
+    refuseMisdirectedKey(this.#server.authHeaders["x-api-key"], request.path);
     const group = /^\/apis\/([^/?]+)\//.exec(request.path)?.[1];
     if (group && !request.ungated) await this.requireGroup(group);
 
@@ -175,7 +177,9 @@ export class ApiClient {
     const keyed = (method === "POST" || method === "DELETE") && ENGINE_ROUTE.test(request.path);
     const attempt = this.#prepare(request, { method, streamed, keyed });
     const once = async (): Promise<T> => read(await this.#send(attempt), attempt.label);
-    const repeatable = (isRead(method) || keyed) && attempt.body?.repeatable !== false;
+    // The admin listener ignores the key on most routes, so a second attempt would act again.
+    const isReplayed = keyed && !isAdminRoute(request.path);
+    const repeatable = (isRead(method) || isReplayed) && attempt.body?.repeatable !== false;
     if (request.once || !repeatable) return await once();
     const pacer = this.#pacer;
     return await withRetries(pacer ? () => pacer.run(once, attempt.signal) : once, {

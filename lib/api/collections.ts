@@ -46,6 +46,10 @@ export interface Collection<Row = Json> {
   read: Shape<Row>;
   /** The path of the list, given the ids of its parents, outermost first. */
   path(...parentIds: string[]): string;
+  /** Set where the workspace API does not serve it. */
+  listener?: "admin";
+  /** Set where an update is not a POST. */
+  updateMethod?: "PATCH";
   /** Whether the list hides archived rows unless it gets `include_archived`. */
   archivable?: boolean;
   /** Whether the list pages by `after_id` and `before_id` instead of `page`. */

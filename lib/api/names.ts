@@ -9,10 +9,10 @@ import { encodeSegment } from "./url.ts";
 
 /** Turns names into ids, listing each collection at most once. */
 export class Names {
-  readonly #api: () => Promise<ApiClient>;
+  readonly #api: (collection: Collection) => Promise<ApiClient>;
   readonly #listings = new Map<Collection, Promise<Json[]>>();
 
-  constructor(api: () => Promise<ApiClient>) {
+  constructor(api: (collection: Collection) => Promise<ApiClient>) {
     this.#api = api;
   }
 
@@ -55,8 +55,9 @@ export class Names {
     return listing;
   }
 
-  async #list({ path, plural, archivable }: Collection): Promise<Json[]> {
-    return await listAll(await this.#api(), {
+  async #list(collection: Collection): Promise<Json[]> {
+    const { path, plural, archivable } = collection;
+    return await listAll(await this.#api(collection), {
       path: path(),
       query: { limit: LARGEST_PAGE, include_archived: archivable },
       action: `list ${plural}`,
@@ -92,7 +93,9 @@ export function checkedReference(reference: string): string {
 }
 
 export function isLive(row: Json): boolean {
-  return !asObject(row).archived_at;
+  const { archived_at, type, status } = asObject(row);
+  // An API key has no `archived_at`.
+  return type === "api_key" ? status !== "archived" && status !== "expired" : !archived_at;
 }
 
 /** The id in the reply to a create. */

@@ -14,10 +14,10 @@ export interface RegistryUrl {
 
 const LEGACY_SUFFIXES = ["/api/v1", "/v1/registry", "/v1"];
 
-export function parseRegistryUrl(text: string): RegistryUrl {
+export function parseRegistryUrl(text: string, label = "registry URL"): RegistryUrl {
   const url = /^https?:\/\//i.test(text.trim()) && URL.canParse(text) ? new URL(text) : undefined;
   if (hasSplitPassword(text) || !url) {
-    const shown = `the registry URL ${quote(withoutUserInfo(text))}`;
+    const shown = `the ${label} ${quote(withoutUserInfo(text))}`;
     throw /^\s*https?:\/\//i.test(text) && hasSplitPassword(text)
       ? new UsageError(`${shown} has / ? # or \\ in its password`, {
         hints: ["Percent-encode them there, as %2F, %3F, %23 and %5C."],
@@ -36,6 +36,15 @@ export function parseRegistryUrl(text: string): RegistryUrl {
   };
 }
 
+/** An address that is no URL is the same as no other. */
+export function isSameRegistry(one: string, other: string): boolean {
+  try {
+    return parseRegistryUrl(one).base === parseRegistryUrl(other).base;
+  } catch {
+    return one === other;
+  }
+}
+
 /** An address without its user name and password, even one whose scheme is missing or mistyped. */
 export function withoutUserInfo(address: string): string {
   const [, scheme = "", rest = ""] = AFTER_SCHEME.exec(address) ?? [];
@@ -46,7 +55,7 @@ export function withoutUserInfo(address: string): string {
 
 const AFTER_SCHEME = /^(\s*[a-z]*:?\/+)?(.*)$/is;
 // A host with a dot in it, a port, and then a path, in which an @ is allowed.
-const HOST_AND_PORT = /^([^/]*@)?([^/@:]+\.[^/@:]+|localhost|\[.*\]):\d+[/?#]/i;
+const HOST_AND_PORT = /^([^/?#\\]*@)?([^/@:]+\.[^/@:]+|localhost|\[.*\]):\d+[/?#]/i;
 
 /** Whether a password holds a character at which a URL parser would end the host. */
 function hasSplitPassword(address: string): boolean {

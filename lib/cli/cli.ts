@@ -1,4 +1,5 @@
 import { ApiClient } from "../api/client.ts";
+import type { Collection } from "../api/collections.ts";
 import { Names } from "../api/names.ts";
 import { parseRegistryUrl } from "../api/url.ts";
 import { type Connection, resolveConnection } from "./connection/resolve.ts";
@@ -15,7 +16,7 @@ export class Cli {
   readonly input: Input;
   readonly output: Output;
   readonly messages: Messages;
-  readonly names = new Names(() => this.api());
+  readonly names = new Names((collection) => this.apiFor(collection));
   /** Filled in before the command's action runs. */
   flags: GlobalFlags = {};
   /** Where the credential in use came from, once a client has one. */
@@ -27,6 +28,7 @@ export class Cli {
   /** Whether the user has said yes to this command, so that it is not asked about twice. */
   confirmed = false;
   #api: Promise<ApiClient> | undefined;
+  #adminApi: Promise<ApiClient> | undefined;
   #writeGuard: Promise<void> | undefined;
 
   constructor(context: Context) {
@@ -56,6 +58,17 @@ export class Cli {
       this.#api = undefined;
       throw error;
     });
+  }
+
+  /** The client for the admin listener, which has its own address and key. */
+  adminApi(): Promise<ApiClient> {
+    return this.#adminApi ??= import("./connection/admin.ts")
+      .then(async (admin) => await this.clientFor(await admin.resolveAdminConnection(this)));
+  }
+
+  /** The client for the listener that serves a collection. */
+  apiFor({ listener }: Collection): Promise<ApiClient> {
+    return listener === "admin" ? this.adminApi() : this.api();
   }
 
   /** A client that needs no credential and sends none. */

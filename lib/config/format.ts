@@ -17,6 +17,12 @@ export interface SavedCredential {
   value: string;
 }
 
+/** The admin listener of a context's engine. */
+export interface SavedAdmin {
+  url: string;
+  key: string;
+}
+
 export interface SavedContext {
   name: string;
   url: string;
@@ -25,6 +31,7 @@ export interface SavedContext {
   environment: string | undefined;
   /** Whether a command that destroys needs a yes in it. */
   isProtected: boolean;
+  admin: SavedAdmin | undefined;
 }
 
 export class Config {
@@ -64,17 +71,19 @@ export class Config {
     const entry = this.#contexts.get(name);
     if (!entry) return undefined;
     const field = CREDENTIAL_FIELDS.find((candidate) => entry[candidate]);
+    const [url, key] = [entry.admin_url, entry.admin_key].map((value) => asString(value)?.trim());
     return {
       name,
       url: String(entry.registry_url).trim(),
       credential: field && { field, value: String(entry[field]).trim() },
       environment: asString(entry.default_environment)?.trim() || undefined,
       isProtected: Boolean(entry.protected),
+      admin: url && key ? { url, key } : undefined,
     };
   }
 
-  /** Leaves the context's protection as it is. */
-  set({ name, url, credential, environment }: Omit<SavedContext, "isProtected">): void {
+  /** Leaves the context's protection and admin key as they are. */
+  set({ name, url, credential, environment }: Omit<SavedContext, "isProtected" | "admin">): void {
     const entry: JsonObject = { ...this.#contexts.get(name), registry_url: url };
     for (const field of CREDENTIAL_FIELDS) delete entry[field];
     if (credential) entry[credential.field] = credential.value;
@@ -84,7 +93,16 @@ export class Config {
   }
 
   setProtected(name: string, isProtected: boolean): void {
-    this.#contexts.set(name, { ...this.#contexts.get(name), protected: isProtected || undefined });
+    this.#update(name, { protected: isProtected || undefined });
+  }
+
+  setAdmin(name: string, admin: SavedAdmin | undefined): void {
+    this.#update(name, { admin_url: admin?.url, admin_key: admin?.key });
+  }
+
+  #update(name: string, members: JsonObject): void {
+    const entry = this.#contexts.get(name);
+    if (entry) this.#contexts.set(name, { ...entry, ...members });
   }
 
   delete(name: string): void {

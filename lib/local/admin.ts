@@ -1,15 +1,13 @@
-// The few calls that a start makes to Registry.
+// The calls that a start makes to Registry, and where its admin listener is.
+import { createApiKey, WORKSPACES } from "../api/admin.ts";
 import type { ApiClient } from "../api/client.ts";
 import { AGENTS } from "../api/collections.ts";
 import { HEALTH_PROBE } from "../api/discovery.ts";
 import { hasStatus, HttpError, NetworkError } from "../api/errors.ts";
 import { listAll } from "../api/paging.ts";
-import { apiPath } from "../api/url.ts";
-import { OrkError } from "../base/errors.ts";
-import { object, text } from "../base/wire.ts";
-
-const readWorkspace = object({ id: text, created_at: text, archived_at: text });
-const readNewKey = object({ key: text });
+import { readSecret } from "./secrets.ts";
+import type { Stack } from "./stack.ts";
+import { adminListener, registryListener } from "./variables.ts";
 
 export async function answersHealthCheck(admin: ApiClient): Promise<boolean> {
   try {
@@ -36,25 +34,30 @@ export async function acceptsKey(registry: ApiClient): Promise<boolean> {
 /** The id of the oldest workspace that is not archived, which is the one that bootstrap made. */
 export async function firstWorkspace(admin: ApiClient): Promise<string | undefined> {
   const workspaces = await listAll(admin, {
-    path: "/v1/organizations/workspaces",
+    path: WORKSPACES.path(),
     once: true,
     action: "list the local workspaces",
   });
-  const [oldest] = workspaces.map(readWorkspace).filter(({ archived_at }) => !archived_at)
+  const [oldest] = workspaces.map(WORKSPACES.read).filter(({ archived_at }) => !archived_at)
     .sort((a, b) => (a.created_at ?? "").localeCompare(b.created_at ?? ""));
   return oldest?.id;
 }
 
-/** Never retried, because each attempt that arrives makes another key. */
 export async function createWorkspaceKey(admin: ApiClient, workspaceId: string): Promise<string> {
-  const reply = await admin.json({
-    method: "POST",
-    path: apiPath`/v1/organizations/workspaces/${workspaceId}/api_keys`,
-    json: { name: "ork local" },
-    once: true,
-    action: "create the workspace API key",
-  });
-  const { key } = readNewKey(reply);
-  if (!key) throw new OrkError("cannot create the workspace API key: the reply holds no key");
-  return key;
+  return (await createApiKey(admin, { workspaceId, name: "ork local" })).secret;
+}
+
+/** What `ork admin` needs to reach the stack, or `undefined` if it has no admin key. */
+export async function savedAdminListener(
+  stack: Stack,
+): Promise<{ url: string; key: string; registryUrl: string } | undefined> {
+  const { context, directory } = stack;
+  const key = await readSecret(stack, "admin-api-key");
+  if (!key) return undefined;
+  // The Go `ork` keeps no record of the ports that it used.
+  return {
+    key,
+    url: await directory.read("admin-url") || adminListener(context).url,
+    registryUrl: await directory.read("registry-url") || registryListener(context).url,
+  };
 }

@@ -104,7 +104,7 @@ async function keyInFirstWorkspace(stack: Stack, admin: ApiClient): Promise<stri
   const id = await firstWorkspace(admin);
   if (!id) {
     throw new OrkError("the local engine has no workspace that is not archived", {
-      hints: [`Create one through the admin API, or ${startOver(stack)}`],
+      hints: [`Create one with \`ork admin workspaces create\`, or ${startOver(stack)}`],
     });
   }
   await saveSecret(stack, "workspace-id", id);

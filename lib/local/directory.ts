@@ -20,6 +20,7 @@ const FILES = {
   "rustfs-bootstrap.sh": MOUNTED,
   "gateway.yaml": MOUNTED,
   "registry-url": PRIVATE,
+  "admin-url": PRIVATE,
   "secrets/session-jwt-private.pem": MOUNTED,
   "secrets/session-jwt-public.pem": MOUNTED,
   "secrets/internal-token": MOUNTED,

@@ -36,6 +36,7 @@ export async function startStack(
     if (!options.setup.gateway) await removeGateway(stack);
     await bringUp(stack, options);
     await directory.write("registry-url", `${options.setup.registry.url}\n`);
+    await directory.write("admin-url", `${options.setup.admin.url}\n`);
     await ensureWorkspaceKey(stack, options.setup);
     // The gateway has no health check, so `up` succeeds even if it exits at once.
     const broken = (await listContainers(compose)).find(isBroken);

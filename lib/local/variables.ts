@@ -24,7 +24,7 @@ export function readSetup(
   { withGateway }: { withGateway: boolean },
 ): StackSetup {
   const registry = registryListener(context);
-  const admin = listener(context, "ORCA_LOCAL_ADMIN_PORT", 18082);
+  const admin = adminListener(context);
   if (registry.port === admin.port) {
     throw new UsageError(`${registry.variable} and ${admin.variable} are both ${admin.port}`, {
       hints: ["Give each a port of its own."],
@@ -41,6 +41,10 @@ export function readSetup(
 
 export function registryListener(context: Context): Listener {
   return listener(context, "ORCA_LOCAL_REGISTRY_PORT", 8080);
+}
+
+export function adminListener(context: Context): Listener {
+  return listener(context, "ORCA_LOCAL_ADMIN_PORT", 18082);
 }
 
 function listener({ env }: Context, variable: string, fallback: number): Listener {

@@ -24,8 +24,14 @@ export async function openBrowser(
       ? words.map((word) => word.replaceAll("%s", () => url))
       : [...words, url];
     const result = await run(program, args, {
-      // The registry URL can hold a password too.
-      env: { ORCA_API_KEY: undefined, ORCA_ACCESS_TOKEN: undefined, ORCA_REGISTRY_URL: undefined },
+      // A URL can hold a password too.
+      env: {
+        ORCA_API_KEY: undefined,
+        ORCA_ACCESS_TOKEN: undefined,
+        ORCA_REGISTRY_URL: undefined,
+        ORCA_ADMIN_KEY: undefined,
+        ORCA_ADMIN_URL: undefined,
+      },
       stdout: "ignore",
       stderr: "ignore",
       detached: true,

@@ -2,8 +2,10 @@
 import * as z from "zod";
 import { GUARDRAIL_TYPES, paramsOf } from "./guardrail_types.ts";
 import {
+  type Call,
   METADATA,
   METADATA_PATCH,
+  pageById,
   parse,
   patched,
   refuseIf,
@@ -11,7 +13,7 @@ import {
   type Row,
   text,
 } from "./http.ts";
-import { usualRoutes } from "./workspace.ts";
+import { usualRoutes, type Workspace } from "./workspace.ts";
 
 const CREATE = z.strictObject({
   name: text(200),
@@ -49,9 +51,10 @@ function checkBuiltin(type: Row, { rule: { params = {} }, phases, scope }: Row) 
   refuseIf(stray, 400, `${name} does not fire on ${stray}`);
 }
 
-function revised(old: Row, given: Row): Row {
+function revised(old: Row, given: Row, { asAdmin = false } = {}): Row {
   const next = { enabled: true, scope: "workspace", archived_at: null, ...old, ...given };
-  refuseIf([old.scope, next.scope].includes("organization"), 403, "organization guardrail");
+  if (asAdmin) refuseIf(next.scope !== "organization", 400, "scope must be organization");
+  else refuseIf([old.scope, next.scope].includes("organization"), 403, "organization guardrail");
   const type = GUARDRAIL_TYPES.find(({ name }) => name === next.rule.builtin);
   // An update checks the stored phases as if they had been sent, so a default can be refused.
   refuseIf(
@@ -69,12 +72,17 @@ function revised(old: Row, given: Row): Row {
   return { ...next, description: next.description ?? "", metadata };
 }
 
+function refuseIfInUse({ id }: Row, { agents }: Workspace) {
+  refuseIf(agents.all().some((agent) => agent.guardrail_ids.includes(id)), 409, "in use");
+}
+
 const GROUP = "/apis/policy.runorca.ai/v1";
 
 export const GUARDRAIL_ROUTES: Routes = {
   ...usualRoutes(`${GROUP}/guardrails`, ({ guardrails }) => guardrails, {
-    beforeDelete({ id }, { agents }) {
-      refuseIf(agents.all().some((agent) => agent.guardrail_ids.includes(id)), 409, "in use");
+    beforeDelete(row, workspace) {
+      refuseIf(row.scope === "organization", 403, "organization guardrail");
+      refuseIfInUse(row, workspace);
     },
   }),
   [`POST ${GROUP}/guardrails`]: ({ workspace, body }) =>
@@ -84,4 +92,27 @@ export const GUARDRAIL_ROUTES: Routes = {
     return guardrails.update(old, revised(old, parse(UPDATE, body)));
   },
   [`GET ${GROUP}/guardrailtypes`]: () => ({ data: GUARDRAIL_TYPES }),
+};
+
+const organizationGuardrail = ({ workspace, params }: Call) =>
+  workspace.guardrails.get(params.id, { where: ({ scope }) => scope === "organization" });
+
+/** Paths are below /v1/organizations. */
+export const ADMIN_GUARDRAIL_ROUTES: Routes = {
+  "GET /guardrails": ({ workspace, query }) =>
+    pageById(workspace.guardrails.within("organization"), query),
+  "POST /guardrails"({ workspace, body }) {
+    const row = revised({ scope: "organization" }, parse(CREATE, body), { asAdmin: true });
+    return Response.json(workspace.guardrails.add(row), { status: 201 });
+  },
+  "GET /guardrails/:id": organizationGuardrail,
+  "PATCH /guardrails/:id"(call) {
+    const old = organizationGuardrail(call);
+    const row = revised(old, parse(UPDATE, call.body), { asAdmin: true });
+    return call.workspace.guardrails.update(old, row);
+  },
+  "DELETE /guardrails/:id"(call) {
+    refuseIfInUse(organizationGuardrail(call), call.workspace);
+    return call.workspace.guardrails.delete(organizationGuardrail(call));
+  },
 };

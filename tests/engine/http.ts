@@ -108,6 +108,25 @@ export function page(
   return { data, next_page: start + data.length < rows.length ? cursorOf(data.at(-1)!) : null };
 }
 
+/** A page of the admin listener. */
+export function pageById(rows: Row[], query: URLSearchParams, idOf = (row: Row): string => row.id) {
+  const limit = Number(query.get("limit") ?? 20);
+  refuseIf(!Number.isInteger(limit) || limit < 1 || limit > 1000, 400, "limit must be 1 to 1000");
+  const [after, before] = [query.get("after_id"), query.get("before_id")];
+  refuseIf(after && before, 400, "after_id and before_id cannot be used together");
+  const at = rows.findIndex((row) => idOf(row) === (after ?? before));
+  refuseIf((after ?? before) && at < 0, 400, "cursor not found");
+  const rest = before ? rows.slice(0, at) : rows.slice(at + 1);
+  const data = before ? rest.slice(-limit) : rest.slice(0, limit);
+  const ids = data.map(idOf);
+  return {
+    data,
+    has_more: rest.length > limit,
+    first_id: ids[0] ?? null,
+    last_id: ids.at(-1) ?? null,
+  };
+}
+
 export function withHasMore(listed: ReturnType<typeof page>) {
   return { ...listed, has_more: listed.next_page !== null };
 }

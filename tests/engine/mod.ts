@@ -1,6 +1,7 @@
 // A stand-in for Orca Agent Engine, for tests and the demo. See docs/stand-in-engine.md.
 import assert from "node:assert/strict";
 import { abortable } from "../../lib/system/clock.ts";
+import { ADMIN_KEY, adminRouter } from "./admin.ts";
 import { type Behaviour, USUAL_BEHAVIOUR } from "./behaviour.ts";
 import { restartHarness } from "./harness.ts";
 import { type Fault, Network } from "./network.ts";
@@ -18,11 +19,16 @@ export function startEngine({ port = 0, ...chosen }: Partial<Behaviour> & { port
   const answer = router(workspace);
   const network = new Network(workspace, answer);
 
-  const server = Deno.serve(
-    { hostname: "127.0.0.1", port, onListen() {}, signal: stop.signal },
-    (request) => network.handle(request),
-  );
-  const url = `http://127.0.0.1:${server.addr.port}`;
+  const servers: Deno.HttpServer[] = [];
+  function listen(on: Network, port: number) {
+    const server = Deno.serve(
+      { hostname: "127.0.0.1", port, onListen() {}, signal: stop.signal },
+      (request) => on.handle(request),
+    );
+    servers.push(server);
+    return `http://127.0.0.1:${server.addr.port}`;
+  }
+  const url = listen(network, port);
 
   /** Reaches the engine with no socket between, so a fault that throws is a lost connection. */
   const directFetch: typeof fetch = async (input, init) => {
@@ -72,8 +78,17 @@ export function startEngine({ port = 0, ...chosen }: Partial<Behaviour> & { port
       return reply;
     },
     /** Has the next `times` requests that match `route` meet a fault. */
-    inject(route: RegExp, fault: Fault, { times = 1 } = {}) {
-      network.faults.push({ route, fault, times });
+    inject: network.inject,
+    /** Starts the admin listener, for an organization with the one workspace `default`. */
+    serveAdmin() {
+      const admin = new Network(workspace, adminRouter(workspace));
+      workspace.workspaces.add({ name: "default", archived_at: null });
+      return {
+        url: listen(admin, 0),
+        key: ADMIN_KEY,
+        requests: admin.requests,
+        inject: admin.inject,
+      };
     },
     /** Every turn under way is forgotten, with the calls that it waits on. Nothing is logged. */
     restartHarness: () => restartHarness(workspace),
@@ -81,7 +96,7 @@ export function startEngine({ port = 0, ...chosen }: Partial<Behaviour> & { port
     fireTrigger: (id: string) => fireTrigger(workspace, id),
     async [Symbol.asyncDispose]() {
       stop.abort();
-      await server.finished;
+      await Promise.all(servers.map(({ finished }) => finished));
     },
   };
 }

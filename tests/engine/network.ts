@@ -17,6 +17,10 @@ export class Network {
     readonly answer: (request: Request) => Promise<Response>,
   ) {}
 
+  readonly inject = (route: RegExp, fault: Fault, { times = 1 } = {}) => {
+    this.faults.push({ route, fault, times });
+  };
+
   async handle(request: Request): Promise<Response> {
     const { pathname, search } = new URL(request.url);
     const route = `${request.method} ${pathname}${search}`;

@@ -5,7 +5,7 @@ import { ENVIRONMENT_ROUTES } from "./environments.ts";
 import { EVENT_ROUTES } from "./events.ts";
 import { FILE_ROUTES } from "./files.ts";
 import { GUARDRAIL_ROUTES } from "./guardrails.ts";
-import { Refusal, refuseIf, type Row } from "./http.ts";
+import { Refusal, refuseIf, type Routes, type Row } from "./http.ts";
 import { MEMORY_ROUTES } from "./memory.ts";
 import { RESOURCE_ROUTES } from "./session_resources.ts";
 import { SESSION_ROUTES } from "./sessions.ts";
@@ -13,12 +13,20 @@ import { SKILL_ROUTES } from "./skills.ts";
 import { THREAD_ROUTES } from "./threads.ts";
 import { TRIGGER_ROUTES } from "./triggers.ts";
 import { VAULT_ROUTES } from "./vaults.ts";
-import type { Workspace } from "./workspace.ts";
+import { keyStatus, type Workspace } from "./workspace.ts";
 
 export const API_KEY = "stand-in-api-key";
 export const ACCESS_TOKEN = "stand-in-access-token";
 
-const ROUTES = Object.entries({
+export function compileRoutes(routes: Routes) {
+  return Object.entries(routes).map(([template, handle]) => ({
+    template,
+    pattern: new RegExp(`^${template.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
+    handle,
+  }));
+}
+
+const ROUTES = compileRoutes({
   ...DISCOVERY_ROUTES,
   ...AGENT_ROUTES,
   ...ENVIRONMENT_ROUTES,
@@ -32,19 +40,17 @@ const ROUTES = Object.entries({
   ...SKILL_ROUTES,
   ...TRIGGER_ROUTES,
   ...GUARDRAIL_ROUTES,
-}).map(([template, handle]) => ({
-  template,
-  pattern: new RegExp(`^${template.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
-  handle,
-}));
+});
 
-function isAuthenticated(headers: Headers) {
-  return headers.has("x-api-key")
-    ? headers.get("x-api-key") === API_KEY
+function isAuthenticated({ apiKeys, time }: Workspace, headers: Headers) {
+  const key = headers.get("x-api-key");
+  return key !== null
+    ? key === API_KEY ||
+      apiKeys.all().some((row) => row.key === key && keyStatus(row, time()) === "active")
     : headers.get("authorization") === `Bearer ${ACCESS_TOKEN}`;
 }
 
-async function jsonBodyOf(request: Request): Promise<Row> {
+export async function jsonBodyOf(request: Request): Promise<Row> {
   if (!request.headers.get("content-type")?.startsWith("application/json")) return {};
   const bytes = await request.bytes();
   refuseIf(bytes.length > 2 ** 20, 413, "the body is too large");
@@ -55,6 +61,29 @@ async function jsonBodyOf(request: Request): Promise<Row> {
   }
 }
 
+export async function callRoute(
+  route: typeof ROUTES[number],
+  { workspace, request, target, body }: {
+    workspace: Workspace;
+    request: Request;
+    target: string;
+    body: Row;
+  },
+): Promise<Response> {
+  const { headers } = request;
+  const captured = Object.entries(route.pattern.exec(target)!.groups ?? {});
+  const result = await route.handle({
+    workspace,
+    params: Object.fromEntries(captured.map(([name, id]) => [name, decodeURIComponent(id)])),
+    query: new URL(request.url).searchParams,
+    headers,
+    beta: Boolean(headers.get("orca-beta")),
+    body,
+    form: () => request.formData(),
+  });
+  return result instanceof Response ? result : Response.json(result);
+}
+
 export function router(workspace: Workspace) {
   const replays = new Map<string, { sent: string; status: number; reply: string }>();
   let requestCount = 0;
@@ -63,7 +92,7 @@ export function router(workspace: Workspace) {
     const { method, headers } = request;
     const { pathname, searchParams: query } = new URL(request.url);
     if (pathname in PROBES) return Response.json(PROBES[pathname]);
-    refuseIf(!isAuthenticated(headers), 401, "unauthenticated");
+    refuseIf(!isAuthenticated(workspace, headers), 401, "unauthenticated");
     const target = `${method} ${pathname.replace(/^\/api\/v1\//, "/v1/")}`;
     const route = ROUTES.find(({ pattern }) => pattern.test(target));
     if (!route) throw new Refusal(404, "not found");
@@ -81,17 +110,7 @@ export function router(workspace: Workspace) {
       refuseIf(replay.sent !== sent, 409, "idempotency-key reused with different body");
       return new Response(replay.reply || null, { status: replay.status });
     }
-    const captured = Object.entries(route.pattern.exec(target)!.groups ?? {});
-    const result = await route.handle({
-      workspace,
-      params: Object.fromEntries(captured.map(([name, id]) => [name, decodeURIComponent(id)])),
-      query,
-      headers,
-      beta: Boolean(headers.get("orca-beta")),
-      body,
-      form: () => request.formData(),
-    });
-    const response = result instanceof Response ? result : Response.json(result);
+    const response = await callRoute(route, { workspace, request, target, body });
     if (key) {
       replays.set(key, { sent, status: response.status, reply: await response.clone().text() });
     }

@@ -37,6 +37,7 @@ export class Sandbox {
     });
     this.guardrails = [
       ...new Set([
+        ...workspace.guardrails.within("organization"),
         ...workspace.guardrails.within("workspace"),
         ...agent.guardrail_ids.flatMap((id) => workspace.guardrails.find(id) ?? []),
       ]),

@@ -109,6 +109,11 @@ export class Workspace {
   readonly skillVersions = new Table("skill_version", "skillver", this.now);
   readonly triggers = new Table("trigger", "trg", this.now);
   readonly guardrails = new Table("guardrail", "grd", this.now, "scope");
+  /** The organization's workspaces. They have keys of their own, but share all other data. */
+  readonly workspaces = new Table("workspace", "wrkspc", this.now);
+  readonly apiKeys = new Table("api_key", "apikey", this.now, "workspace_id");
+  /** The organization's own prices, by provider, model and source. */
+  readonly prices = new Map<string, Row>();
   /** By agent id, oldest first. */
   readonly agentVersions = new Map<string, Row[]>();
   /** By session id. */
@@ -141,6 +146,10 @@ export class Workspace {
     }, ms);
     this.onStop.add(cancel);
   }
+}
+
+export function keyStatus({ status, expires_at }: Row, time: number): string {
+  return status !== "archived" && Date.parse(expires_at) <= time ? "expired" : status;
 }
 
 /** List, get, archive and delete, where a resource has nothing of its own to add to them. */

@@ -24,6 +24,17 @@ async function addAgent(engine, name: string, versions = 1) {
  * to `replace` where it stands for something of the reader's own. `prints` is a sample of its output.
  */
 const PAGES = {
+  "docs/admin.md"(engine) {
+    const { url, key } = engine.serveAdmin();
+    return {
+      files: { "key.txt": key },
+      replace: {
+        "https://admin.orca.example.com": `${url} --with-admin-key < key.txt`,
+        "archive helpdesk": "archive helpdesk --yes",
+      },
+      prints: /^orca_\w{40}$[^]*"inactive"[^]*"helpdesk"[^]*"operator"/m,
+    };
+  },
   async "README.md"(engine) {
     await addAgent(engine, "fixer");
     await addAgent(engine, "triage", 4);

@@ -108,6 +108,15 @@ export type TriggerBody = Fields<{
   paused: boolean;
 }>;
 
+export type ModelPriceBody = Fields<{
+  provider: string;
+  model_id: string;
+  input_per_million_tokens: number;
+  output_per_million_tokens: number;
+  cache_read_per_million_tokens: number;
+  cache_write_per_million_tokens: number;
+}>;
+
 export type GuardrailBody = Fields<{
   name: string;
   description: string;

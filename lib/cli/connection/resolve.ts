@@ -1,12 +1,16 @@
 // Which registry to talk to, and with which credential: flag, then variable, then saved context.
-import { parseRegistryUrl } from "../../api/url.ts";
+import { isSameRegistry } from "../../api/url.ts";
 import type { SavedContext, SavedCredential } from "../../config/format.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
 import type { Cli } from "../cli.ts";
 import { type Setting, setting, urlSetting } from "./setting.ts";
 
 /** The variables that beat the current context. */
-export const CONNECTION_VARIABLES = ["ORCA_REGISTRY_URL", "ORCA_API_KEY", "ORCA_ACCESS_TOKEN"];
+export const REGISTRY_VARIABLES = ["ORCA_REGISTRY_URL", "ORCA_API_KEY", "ORCA_ACCESS_TOKEN"];
+export const ADMIN_VARIABLES = ["ORCA_ADMIN_URL", "ORCA_ADMIN_KEY"];
+
+/** The variables that are hidden from handlers, hooks and checks. A URL can hold a password too. */
+export const CONNECTION_VARIABLES = [...REGISTRY_VARIABLES, ...ADMIN_VARIABLES];
 
 export type Credential = SavedCredential & Setting;
 
@@ -67,7 +71,7 @@ function urlInUse(cli: Cli, saved: SavedContext): Setting {
   return givenWins ? given : { value: saved.url, source: sourceOf(saved) };
 }
 
-function sourceOf({ name }: SavedContext): string {
+export function sourceOf({ name }: SavedContext): string {
   return `context ${quote(name)}`;
 }
 
@@ -101,15 +105,6 @@ function credentialOf(cli: Cli): Credential | undefined {
       "Unset one, or choose with one of the flags.",
     ],
   });
-}
-
-/** An address that is no URL is the same as no other. */
-export function isSameRegistry(one: string, other: string): boolean {
-  try {
-    return parseRegistryUrl(one).base === parseRegistryUrl(other).base;
-  } catch {
-    return one === other;
-  }
 }
 
 function missingUrl(): OrkError {

@@ -1,5 +1,5 @@
 // Saved contexts as commands meet them: choosing one, and showing one without its secret.
-import { withoutUserInfo } from "../../api/url.ts";
+import { isSameRegistry, withoutUserInfo } from "../../api/url.ts";
 import type { Config, SavedContext, SavedCredential } from "../../config/format.ts";
 import { exposedConfigPath, readConfig, updateConfig } from "../../config/store.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
@@ -57,6 +57,34 @@ export function requireContext(config: Config, name: string, source?: string): S
       ],
     },
   );
+}
+
+/** The context of this name, if any. It is an error if that context is for another address. */
+export function contextAt(
+  config: Config,
+  { name, url }: { name: string; url: string },
+): SavedContext | undefined {
+  const saved = config.get(name);
+  if (!saved || isSameRegistry(saved.url, url)) return saved;
+  throw new UsageError(
+    `context ${quote(name)} is for ${withoutUserInfo(saved.url)}, not ${withoutUserInfo(url)}`,
+    { hints: ["Choose another name, or delete that context first."] },
+  );
+}
+
+/** The name of the context that has this URL, or a free name for a new one. */
+export function nameFor(config: Config, url: string): string {
+  // The context of `ork local` has to keep pointing at its key file.
+  const same = config.contexts.filter((saved) =>
+    isSameRegistry(saved.url, url) && saved.credential?.field !== "api_key_file"
+  );
+  const known = same.find(({ name }) => name === config.currentName) ?? same[0];
+  if (known) return known.name;
+  if (!config.get(DEFAULT_CONTEXT)) return DEFAULT_CONTEXT;
+  const host = new URL(url).host.replace(/^\W+|\]/g, "");
+  let name = host;
+  for (let count = 2; config.get(name); count++) name = `${host}-${count}`;
+  return name;
 }
 
 export async function contextCandidates({ context }: Cli): Promise<Candidate[]> {

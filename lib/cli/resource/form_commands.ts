@@ -69,15 +69,15 @@ function prepare<Row extends Json, Flags extends Record<string, unknown>, Body e
     const path = reference === undefined
       ? await locateList(cli, resource, flags)
       : await locate(cli, resource, { reference, flags });
-    const api = await cli.api();
+    const api = await cli.apiFor(resource.collection);
     const request = {
       path,
       query: await filterQuery(cli, filters, flags),
       beta: wantsBeta(cli, resource),
       action: actionOn(resource, mode, reference),
     };
-    const send = (json: JsonObject): Promise<Json> =>
-      api.json({ ...request, method: "POST", json });
+    const method = mode === "update" && resource.collection.updateMethod || "POST";
+    const send = (json: JsonObject): Promise<Json> => api.json({ ...request, method, json });
     const resolved = await form.resolve?.(cli, body) ?? body;
     const sent = send(resolved).catch(async (error: unknown) => {
       if (mode !== "update" || !(error instanceof HttpError)) throw error;

@@ -2,6 +2,7 @@ import type { Collection } from "../../api/collections.ts";
 import { LARGEST_PAGE, nextCursor, pages } from "../../api/paging.ts";
 import type { Query } from "../../api/url.ts";
 import type { Json } from "../../base/json.ts";
+import { shellWord } from "../../base/shell.ts";
 import type { Cli } from "../cli.ts";
 import { booleanOption, integerOption, textOption } from "../parse/options.ts";
 import type { ReplyView, View } from "../output/view.ts";
@@ -18,7 +19,9 @@ import {
   wantsBeta,
 } from "./resource.ts";
 
-export interface ListOptions extends Partial<CommandSpec> {
+export interface ListOptions<Row> extends Partial<CommandSpec> {
+  /** A terminal's view, where that needs more than the list holds. */
+  terminalView?: (cli: Cli) => Promise<ReplyView<Row>>;
   filters?: () => Filter[];
   /** Makes a negative `--limit` an error, where it would be ignored with a warning. */
   strictLimit?: boolean;
@@ -27,7 +30,7 @@ export interface ListOptions extends Partial<CommandSpec> {
 /** `list`, with paging, `--all` and the given filters. */
 export function listCommand<Row extends Json>(
   resource: Resource<Row>,
-  { filters = () => [], strictLimit = false, ...spec }: ListOptions = {},
+  { filters = () => [], strictLimit = false, terminalView, ...spec }: ListOptions<Row> = {},
 ): CommandFactory {
   return (cli) => {
     const list = new PagedList(resource.collection, filters(), { strictLimit });
@@ -41,7 +44,7 @@ export function listCommand<Row extends Json>(
       await list.print(cli, {
         path: await locateList(cli, resource, flags),
         flags,
-        view: resource.view,
+        view: terminalView && cli.output.forPeople ? await terminalView(cli) : resource.view,
         beta: wantsBeta(cli, resource),
       });
     });
@@ -123,7 +126,7 @@ class PagedList {
     const query: Query = { ...given, limit: limit > 0 ? limit : all ? largestPage : undefined };
     const request = { path, query, beta, action: `list ${plural}` };
     const listView = { empty: `No ${plural}.`, ...view };
-    const api = await cli.api();
+    const api = await cli.apiFor(this.#collection);
     if (all) return await cli.output.printPages(pages(api, request), listView);
 
     const page = await api.json(request);
@@ -131,7 +134,9 @@ class PagedList {
     const next = nextCursor(page, query);
     if (next && cli.output.forPeople) {
       const flag = `--${next.parameter.replace("_", "-")}`;
-      await cli.messages.hint(`There are more ${plural}. Use --all, or ${flag} ${next.value}`);
+      await cli.messages.hint(
+        `There are more ${plural}. Use --all, or ${flag} ${shellWord(next.value)}`,
+      );
     }
   }
 }

@@ -4,7 +4,7 @@ import { checkedReference, isLive } from "../../api/names.ts";
 import type { Cli } from "../cli.ts";
 import { completedWith, textOption } from "../parse/options.ts";
 import type { ReplyView, View } from "../output/view.ts";
-import { Argument, type Command } from "../parse/parser.ts";
+import { type AnyOption, Argument, type Command } from "../parse/parser.ts";
 import { command, type RunnableSpec, withOptions } from "../parse/tree.ts";
 import { requireText } from "../parse/values.ts";
 import { quote } from "../../base/errors.ts";
@@ -30,7 +30,9 @@ export interface Addressable {
   /** For items that go by something else than a name, such as a path. */
   reference?: {
     help: string;
-    idOf(cli: Cli, reference: string, parentIds: string[]): Promise<string>;
+    /** Flags that help to find the item, for the verbs that send no form. */
+    options?(): AnyOption[];
+    idOf(cli: Cli, reference: string, parentIds: string[], flags: object): Promise<string>;
   };
   /** Whether some items have an id only in the engine's second dialect. */
   idsNeedBeta?: boolean;
@@ -128,8 +130,8 @@ export async function locate(
   const { collection } = resource;
   const wanted = checkedReference(reference);
   const parents = await parentIds(cli, resource, flags);
-  const id =
-    await (resource.reference?.idOf(cli, wanted, parents) ?? cli.names.idOf(collection, wanted));
+  const id = await (resource.reference?.idOf(cli, wanted, parents, flags) ??
+    cli.names.idOf(collection, wanted));
   return itemPath(collection, ...parents, id);
 }
 

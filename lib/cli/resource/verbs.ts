@@ -1,5 +1,6 @@
-// The verbs that act on one item and send no body.
+// The verbs that act on one item and have no form.
 import { readCommonFields } from "../../api/resources/common.ts";
+import type { Cli } from "../cli.ts";
 import type { Block, ReplyView } from "../output/view.ts";
 import { type CommandFactory, type CommandSpec, type Effect, withOptions } from "../parse/tree.ts";
 import type { Json } from "../../base/json.ts";
@@ -19,6 +20,8 @@ import {
 export interface VerbOptions extends Partial<CommandSpec> {
   filters?: () => Filter[];
   advice?: Advice;
+  /** Runs once the item's path is known, and may throw to stop the request. */
+  before?(cli: Cli, path: string): Promise<void>;
 }
 
 export interface ItemVerb<Reply> extends VerbOptions {
@@ -30,6 +33,7 @@ export interface ItemVerb<Reply> extends VerbOptions {
   method: "GET" | "POST" | "DELETE";
   /** Follows the item's path: `/archive`. */
   suffix?: string;
+  body?: Json;
   /** A terminal gets one sentence that starts with this word, in place of the reply. */
   done?: string;
   /** For a reply that is not the resource itself. */
@@ -45,6 +49,8 @@ export function itemCommand<Row extends Json, Reply = Row>(
     action = verb,
     method,
     suffix = "",
+    body,
+    before,
     done,
     view,
     filters,
@@ -56,17 +62,19 @@ export function itemCommand<Row extends Json, Reply = Row>(
     const examples = [example(resource, `${verb} ${resource.sample}`)];
     return withOptions(
       resourceCommand(resource, { examples, ...spec }),
-      queryFlags.map(({ option }) => option),
+      [...resource.reference?.options?.() ?? [], ...queryFlags.map(({ option }) => option)],
     )
       .addArgument(referenceArgument(resource.collection, resource.reference?.help))
       .action(async (reference, flags) => {
-        const path = await locate(cli, resource, { reference, flags }) + suffix;
+        const path = await locate(cli, resource, { reference, flags });
+        await before?.(cli, path);
         const query = await filterQuery(cli, queryFlags, flags);
-        const api = await cli.api();
+        const api = await cli.apiFor(resource.collection);
         const reply = await withAdvice(
           api.json({
             method,
-            path,
+            path: path + suffix,
+            json: body,
             query,
             beta: wantsBeta(cli, resource),
             action: actionOn(resource, action, reference),
@@ -122,7 +130,7 @@ export function deleteCommand<Row extends Json>(
     method: "DELETE",
     done: "Deleted",
     // The reply is a tombstone, which has none of the resource's columns.
-    view: { read: readCommonFields },
+    view: { read: resource.view.read, ...resource.view.id && { id: resource.view.id } },
     ...options,
   });
 }

@@ -126,7 +126,13 @@ Deno.test("each system's launcher gets the URL as one argument, and no registry 
     const { link, stderr } = await accepted({ browser: true, options: { os, run } });
     assert.deepEqual(calls, [{
       words: [...launcher, link],
-      env: { ORCA_API_KEY: undefined, ORCA_ACCESS_TOKEN: undefined, ORCA_REGISTRY_URL: undefined },
+      env: {
+        ORCA_API_KEY: undefined,
+        ORCA_ACCESS_TOKEN: undefined,
+        ORCA_REGISTRY_URL: undefined,
+        ORCA_ADMIN_KEY: undefined,
+        ORCA_ADMIN_URL: undefined,
+      },
       stdout: "ignore",
       stderr: "ignore",
       detached: true,

@@ -110,7 +110,7 @@ async function* rowsOf(
     query: { limit: LARGEST_PAGE },
     once: true,
   };
-  for await (const page of pages(await cli.api(), request)) {
+  for await (const page of pages(await cli.apiFor(collection), request)) {
     const rows = rowsIn(page);
     yield rows.filter(isLive).map((row) => itemOf(row, collection));
     // Nobody picks a bare id from among thousands, and the newest come first.

@@ -59,6 +59,7 @@ export function environment(width: number): string {
       ["ORCA_REGISTRY_URL", "Address of the engine"],
       ["ORCA_API_KEY", "Workspace API key"],
       ["ORCA_ACCESS_TOKEN", "OIDC access token, in place of an API key"],
+      ["ORCA_ADMIN_URL, ORCA_ADMIN_KEY", "Address and key of the admin API, for `ork admin`"],
       ["ORCA_CONTEXT", "The saved context to use"],
       ["ORCA_ENVIRONMENT", "Name or id of the environment in which runs start"],
       ["ORCA_CONFIG_DIR", "Directory of the config file, which holds the saved contexts"],
