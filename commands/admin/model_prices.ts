@@ -1,9 +1,9 @@
 import { ORGANIZATION_PRICES } from "../../lib/api/admin.ts";
 import type { ModelPriceBody } from "../../lib/api/resources/bodies.ts";
 import { UsageError } from "../../lib/base/errors.ts";
-import { decimalOption, enumOption } from "../../lib/cli/parse/options.ts";
+import { decimalOption, enumOption, textOption } from "../../lib/cli/parse/options.ts";
 import type { AnyCommand } from "../../lib/cli/parse/parser.ts";
-import { group } from "../../lib/cli/parse/tree.ts";
+import { group, withOptions } from "../../lib/cli/parse/tree.ts";
 import { nonBlank } from "../../lib/cli/parse/values.ts";
 import { adviceOn } from "../../lib/cli/resource/advice.ts";
 import { form } from "../../lib/cli/resource/form.ts";
@@ -31,14 +31,12 @@ const noOwnPrice = adviceOn(
 const hasOwnPrice = adviceOn(409, "`ork admin model-prices update` changes it.");
 
 const PRICE_FORM = form({
-  options(chain, mode) {
-    if (mode === "create") chain.option("--model <id>", "Model id");
-    return chain
+  options: (chain, mode) =>
+    withOptions(chain, mode === "create" ? [textOption("--model <id>", "Model id")] : [])
       .addOption(decimalOption("--input-price <usd>", "Dollars for a million input tokens"))
       .addOption(decimalOption("--output-price <usd>", "For a million output tokens"))
       .addOption(decimalOption("--cache-read-price <usd>", "For a million read from the cache"))
-      .addOption(decimalOption("--cache-write-price <usd>", "For a million written to it"));
-  },
+      .addOption(decimalOption("--cache-write-price <usd>", "For a million written to it")),
   filters: providerFilters,
   fields(flags, { mode, file }): ModelPriceBody {
     const { model, provider } = flags as { model?: string; provider?: string };
