@@ -11,6 +11,7 @@ import { requireText } from "../../lib/cli/parse/values.ts";
 import { referenceArgument } from "../../lib/cli/resource/resource.ts";
 import type { Comparison, Difference } from "../../lib/memory/compare.ts";
 import { statIfPresent } from "../../lib/system/files.ts";
+import { StateStore } from "../../lib/system/state.ts";
 
 // Nobody expects these to be synced, so they are left out without a word.
 const EXPECTED_HIDDEN = /\/\.(ork-memory\.json|orkallow|git|gitignore|gitattributes|DS_Store)$/;
@@ -49,7 +50,8 @@ export async function compareSides(cli: Cli, sides: Sides): Promise<Comparison> 
     throw new UsageError(`${quote(directory)} ${info ? "is not a directory" : "does not exist"}`);
   }
   const memories = new Memories(await cli.api(), await cli.names.idOf(MEMORY_STORES, store));
-  const comparison = await compare(new Folder(root), memories, { only });
+  const machine = new StateStore(cli.context);
+  const comparison = await compare(new Folder(root), memories, { only, machine });
   const { folder, store: stored } = comparison.hidden;
   const hidden = [...new Set([...folder.filter((path) => !EXPECTED_HIDDEN.test(path)), ...stored])];
   if (hidden.length > 0) {

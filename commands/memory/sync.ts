@@ -2,15 +2,17 @@ import { ClosedPipeError, OrkError } from "../../lib/base/errors.ts";
 import { countOf } from "../../lib/base/text.ts";
 import { explainSecrets } from "../../lib/base/withheld.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
+import { confirm } from "../../lib/cli/confirm.ts";
 import { tableOf, type View } from "../../lib/cli/output/view.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { booleanOption } from "../../lib/cli/parse/options.ts";
-import type { Side } from "../../lib/memory/compare.ts";
-import type { Action, SyncStep } from "../../lib/memory/sync.ts";
+import type { Comparison, Side } from "../../lib/memory/compare.ts";
+import type { Action, SyncOptions, SyncStep } from "../../lib/memory/plan.ts";
 import { compareSides, describeChanges, folderCommand } from "./shared.ts";
 
 const CONFLICTS = "A path that both sides changed is a conflict: it is left as it is, the rest " +
-  "is synced, and the exit code is 1.";
+  "is synced, and the exit code is 1. It asks before it deletes what no sync has seen, or " +
+  "mixes the notes of two stores.";
 
 export function pull(cli: Cli): AnyCommand {
   return syncCommand(cli, "folder", {
@@ -42,22 +44,26 @@ function syncCommand(
     .addOption(booleanOption("--force", `Discard the ${target}'s own changes`))
     .addOption(booleanOption("--dry-run", "Show what would be done, and write nothing"))
     .action(async (store, directory, { only, dryRun = false, force = false, ...flags }) => {
-      const { planSync, runSync } = await import("../../lib/memory/sync.ts");
+      const { runSync } = await import("../../lib/memory/sync.ts");
       const mayBeNew = target === "folder";
       const comparison = await compareSides(cli, { store, directory, only, mayBeNew });
-      const secrets = target === "store"
-        ? await (await import("../../lib/system/secret_rule.ts")).SecretRule
-          .forFolder(cli.input, comparison.folder.root)
-        : undefined;
-      const deleting = flags.delete ?? false;
-      const options = { target, force, deleting, os: cli.context.os, secrets };
-      const plan = planSync(comparison, options);
+      const plan = await planFor(cli, comparison, {
+        target,
+        force,
+        deleting: flags.delete ?? false,
+      });
+      await confirmRisks(cli, { comparison, plan, target, dryRun });
       const { steps, failure } = dryRun
         ? { steps: plan }
-        : await runSync(comparison, plan, options);
+        : await runSync(comparison, plan, { target });
       const count = (action: Action): number => steps.filter((it) => it.action === action).length;
       const conflicts = count("conflict");
-      const data = steps.map(({ path, action, changes }) => ({ path, action, changes }));
+      const data = steps.map(({ path, action, changes, detail }) => ({
+        path,
+        action,
+        changes,
+        ...detail && { detail },
+      }));
       await cli.output.print({ data, unchanged: comparison.same, dryRun }, stepsView(data))
         .catch((error) => {
           // A reader that has gone must not turn a failure into success.
@@ -79,7 +85,39 @@ function syncCommand(
     });
 }
 
-type Row = Pick<SyncStep, "path" | "action" | "changes">;
+async function planFor(
+  cli: Cli,
+  comparison: Comparison,
+  flags: Pick<SyncOptions, "target" | "force" | "deleting">,
+): Promise<SyncStep[]> {
+  const { planSync } = await import("../../lib/memory/plan.ts");
+  const options = { ...flags, os: cli.context.os };
+  if (flags.target === "folder") return planSync(comparison, options);
+  const { SecretRule } = await import("../../lib/system/secret_rule.ts");
+  const { withRevertsAsConflicts } = await import("../../lib/memory/reverts.ts");
+  const secrets = await SecretRule.forFolder(cli.input, comparison.folder.root);
+  const plan = planSync(comparison, { ...options, secrets });
+  return flags.force ? plan : await withRevertsAsConflicts(comparison, plan);
+}
+
+async function confirmRisks(
+  cli: Cli,
+  { comparison, plan, target, dryRun }: {
+    comparison: Comparison;
+    plan: SyncStep[];
+    target: Side;
+    dryRun: boolean;
+  },
+): Promise<void> {
+  const risks = (await import("../../lib/memory/risks.ts")).risksOf(comparison, plan, target);
+  if (risks.length === 0) return;
+  const action = risks.map(({ action }) => action).join(", and ");
+  if (dryRun) return await cli.messages.warn(`this would ${action}, which asks or needs --yes`);
+  const items = risks.flatMap(({ steps }) => steps.map(({ action, path }) => `${action} ${path}`));
+  await confirm(cli, { action, items });
+}
+
+type Row = Pick<SyncStep, "path" | "action" | "changes" | "detail">;
 
 function stepsView(rows: Row[]): View {
   const table = tableOf<Row>(rows, {
@@ -87,7 +125,7 @@ function stepsView(rows: Row[]): View {
     columns: [
       { header: "Action", value: "action", kind: "status" },
       { header: "Path", value: "path", kind: "id" },
-      { header: "Why", value: describeChanges },
+      { header: "Why", value: (row) => row.detail ?? describeChanges(row) },
     ],
   });
   return { piped: "layout", layout: () => rows.length > 0 ? [{ table }] : [] };

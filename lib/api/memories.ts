@@ -2,14 +2,18 @@
 import { OrkError, quote } from "../base/errors.ts";
 import { didYouMean, nearMatches } from "../base/near_matches.ts";
 import type { ApiClient } from "./client.ts";
-import { itemPath, MEMORIES } from "./collections.ts";
-import { LARGEST_PAGE, listAll } from "./paging.ts";
+import { itemPath, MEMORIES, MEMORY_VERSIONS } from "./collections.ts";
+import { hasStatus } from "./errors.ts";
+import { LARGEST_PAGE, listAll, pages, rowsIn } from "./paging.ts";
 import type { MemoryBody } from "./resources/bodies.ts";
-import type { Memory } from "./resources/memory.ts";
+import type { Memory, MemoryVersion } from "./resources/memory.ts";
 import type { Query } from "./url.ts";
 
 /** In bytes of UTF-8. */
 export const MEMORY_LIMITS = { content: 102_400, path: 1024 } as const;
+
+/** An agent may rewrite a memory on every run, and each 100 versions cost a request. */
+const MOST_VERSIONS = 500;
 
 /** A memory as a listing shows it. `hash` is the SHA-256 of its content. */
 export interface ListedMemory {
@@ -71,6 +75,19 @@ export class Memories {
     return content;
   }
 
+  /** The hashes of a memory's recent versions, newest first. A deleted or redacted one has none. */
+  async history(id: string): Promise<(string | undefined)[]> {
+    return (await this.#versions({ memory_id: id })).map(({ content_sha256 }) => content_sha256);
+  }
+
+  /** The id of the memory that was last deleted at each path, among the recent deletions. */
+  async deletedIds(): Promise<Map<string, string>> {
+    const deletions = await this.#versions({ operation: "deleted" });
+    return new Map(
+      deletions.toReversed().flatMap(({ path, memory_id: id }) => path && id ? [[path, id]] : []),
+    );
+  }
+
   async create(path: string, content: string): Promise<void> {
     await this.#api.json({
       method: "POST",
@@ -103,6 +120,21 @@ export class Memories {
     const path = MEMORIES.path(this.storeId);
     const query = { ...filters, limit: LARGEST_PAGE };
     return (await listAll(this.#api, { path, query, action: "list memories" })).map(MEMORIES.read);
+  }
+
+  async #versions(filters: Query): Promise<MemoryVersion[]> {
+    const path = MEMORY_VERSIONS.path(this.storeId);
+    const query = { ...filters, limit: LARGEST_PAGE };
+    const versions: MemoryVersion[] = [];
+    try {
+      for await (const page of pages(this.#api, { path, query, action: "list memory versions" })) {
+        if (versions.push(...rowsIn(page).map(MEMORY_VERSIONS.read)) >= MOST_VERSIONS) break;
+      }
+    } catch (error) {
+      // Not every server keeps versions.
+      if (!hasStatus(error, 404)) throw error;
+    }
+    return versions;
   }
 
   #pathOf(id: string): string {

@@ -2,7 +2,9 @@
 import type { ListedMemory, Memories } from "../api/memories.ts";
 import { OrkError, quote, UsageError } from "../base/errors.ts";
 import { countOf } from "../base/text.ts";
+import type { StateStore } from "../system/state.ts";
 import { type Folder, isHidden, type Problem } from "./folder.ts";
+import { Journal } from "./journal.ts";
 import { SyncState } from "./state.ts";
 
 export type Side = "folder" | "store";
@@ -23,6 +25,7 @@ export interface Comparison {
   memories: Memories;
   /** Brought up to date for the paths that are the same on both sides, but not yet saved. */
   state: SyncState;
+  journal: Journal;
   /** Sorted by path. */
   differences: Difference[];
   same: number;
@@ -39,7 +42,7 @@ export interface Comparison {
 export async function compare(
   folder: Folder,
   memories: Memories,
-  { only = [] }: { only?: readonly string[] | undefined } = {},
+  { only = [], machine }: { only?: readonly string[] | undefined; machine: StateStore },
 ): Promise<Comparison> {
   const state = await SyncState.load(folder.root, memories.storeId);
   const { files, problems, hidden } = await folder.scan();
@@ -50,6 +53,7 @@ export async function compare(
     folder,
     memories,
     state,
+    journal: await Journal.load(machine, folder.root),
     differences: [],
     same: 0,
     problems: problems.filter(({ path }) => isSelected(path)),

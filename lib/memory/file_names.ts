@@ -38,3 +38,20 @@ export function fileNameProblems(
     return reason ? [{ path, reason }] : [];
   });
 }
+
+/** Finds those of `paths` that lie above or below a path, which no folder could hold beside it. */
+export function nestingAmong(paths: readonly string[]): (path: string) => string[] {
+  const all = new Set(paths);
+  const below = Map.groupBy(
+    paths.flatMap((path) => foldersOf(path).map((folder) => ({ folder, path }))),
+    ({ folder }) => folder,
+  );
+  return (path) => [
+    ...foldersOf(path).filter((folder) => all.has(folder)),
+    ...below.get(path)?.map(({ path }) => path) ?? [],
+  ];
+}
+
+function foldersOf(path: string): string[] {
+  return [...path.matchAll(/(?<!^)\//g)].map(({ index }) => path.slice(0, index));
+}

@@ -44,6 +44,7 @@ export class Folder {
   readonly root: string;
   /** Where a name is not composed as a memory's must be, which macOS is apt to leave so. */
   readonly #spellings = new Map<string, string>();
+  readonly #hashes = new Map<string, string[]>();
 
   /** `root` is absolute, and need not exist yet. */
   constructor(root: string) {
@@ -52,7 +53,7 @@ export class Folder {
 
   /** Follows no link. */
   async scan(): Promise<Scan> {
-    const scan: Scan = { files: new Map(), problems: [], hidden: [] };
+    const scan: Scan = { files: this.#hashes, problems: [], hidden: [] };
     const visit = async (spelling: string): Promise<void> => {
       const path = spelling.normalize();
       if (isHidden(path)) return void scan.hidden.push(path);
@@ -86,21 +87,38 @@ export class Folder {
     }
   }
 
-  has(path: string): boolean {
-    return this.#infoOf(path) !== undefined;
+  /** The hashes of the file's `readings`, as the scan found them. */
+  hashesOf(path: string): readonly string[] {
+    return this.#hashes.get(path) ?? [];
   }
 
-  /** What stands in the way of writing a file at `path`, if anything does. */
-  obstacleTo(path: string): string | undefined {
+  /** Whether a file can be written at `path` without replacing anything. */
+  isFree(path: string): boolean {
+    return !this.obstacleTo(path) && !this.#infoOf(path)?.isFile;
+  }
+
+  /** What stands in the way of writing a file at `path`, once the `deleted` files are gone. */
+  obstacleTo(path: string, deleted: ReadonlySet<string> = new Set()): string | undefined {
     let walked = "";
     for (const part of path.split("/").slice(1)) {
       walked += `/${part}`;
       const info = this.#infoOf(walked);
-      if (!info) return undefined;
+      if (!info || deleted.has(walked)) return undefined;
       if (info.isSymlink) return `${quote(walked)} is a link in the folder`;
       if (walked !== path && !info.isDirectory) return `${quote(walked)} is a file in the folder`;
-      if (walked === path && !info.isFile) return "the folder has something else by that name";
+      if (walked === path && !info.isFile && !(info.isDirectory && this.#isEmpty(path, deleted))) {
+        return "the folder has something else by that name";
+      }
     }
+  }
+
+  /** Whether it holds no file but the `deleted` ones and those that a file manager leaves behind. */
+  #isEmpty(folder: string, deleted: ReadonlySet<string>): boolean {
+    return [...Deno.readDirSync(this.#fileOf(folder))].every(({ name, isDirectory }) => {
+      const path = `${folder}/${name}`;
+      if (isDirectory) return this.#isEmpty(path, deleted);
+      return name === ".DS_Store" || deleted.has(path.normalize());
+    });
   }
 
   async create(): Promise<void> {
@@ -110,6 +128,9 @@ export class Folder {
   async write(path: string, content: string): Promise<void> {
     const file = this.#fileOf(path);
     await Deno.mkdir(dirname(file), { recursive: true }).catch(cannot("create", dirname(file)));
+    if (this.#infoOf(path)?.isDirectory && this.#isEmpty(path, new Set())) {
+      await Deno.remove(file, { recursive: true }).catch(cannot("delete", file));
+    }
     await writeFileAtomically(file, content);
   }
 

@@ -17,6 +17,10 @@ const readHashes = wire.record(wire.text);
 export class SyncState {
   /** The SHA-256 of the content, by the memory's path. */
   readonly hashes: Map<string, string>;
+  /** The same for each other store from which the folder has files, by the store's id. */
+  readonly otherStores: ReadonlyMap<string, ReadonlyMap<string, string>>;
+  /** Whether no file had been synced with this store when the state was loaded. */
+  readonly isNew: boolean;
   readonly #path: string;
   readonly #storeId: string;
   readonly #stored: JsonObject;
@@ -26,7 +30,13 @@ export class SyncState {
     this.#path = path;
     this.#storeId = storeId;
     this.#stored = stored;
-    this.hashes = new Map(Object.entries(readHashes(asObject(stored.stores)[storeId])));
+    const stores = new Map(
+      Object.entries(asObject(stored.stores))
+        .map(([id, hashes]) => [id, new Map(Object.entries(readHashes(hashes)))]),
+    );
+    this.hashes = stores.get(storeId) ?? new Map();
+    this.isNew = this.hashes.size === 0;
+    this.otherStores = new Map([...stores].filter(([id, { size }]) => id !== storeId && size > 0));
     this.#textAtStart = this.#text();
   }
 

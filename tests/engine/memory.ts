@@ -84,6 +84,7 @@ function record({ workspace }: Call, memory: Row, operation: string): Row {
     memory_id: memory.id,
     operation,
     ...pick(memory, "memory_store_id", "path", "content", "content_sha256", "content_size_bytes"),
+    ...operation === "deleted" && { content: null, content_sha256: null, content_size_bytes: null },
     redacted_at: null,
   });
   return Object.assign(memory, { memory_version_id: version.id });

@@ -28,7 +28,7 @@ const PUSHES = [
   ["0", "1", "1", { "": "1" }],
   ["0", "0", "2", { "": "2", "--force": "0" }],
   ["0", "0", null, { "": null, "--force": "0" }],
-  [null, null, "2", { "--delete": "2", "--force": "2", "--force --delete": null }],
+  [null, null, "2", { "--delete": "2", "--force": "2", "--force --delete --yes": null }],
   ["0", null, "0", { "": "0", "--force": "0", "--delete": null }],
   ["0", "1", "2", { "": "!2", "--delete": "!2", "--force": "1" }],
   [null, "1", "2", { "": "!2", "--force": "1" }],
