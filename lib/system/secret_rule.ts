@@ -47,7 +47,7 @@ export class SecretRule {
   checkPath(path: string): string | undefined {
     const absolute = join(this.#root, path) + sep;
     if (this.#own.paths.some((own) => absolute.startsWith(own + sep))) return OWN_FILE;
-    return isSecretPath(path) && !this.#isAllowed(path) ? "its name" : undefined;
+    return isSecretPath(path) && !this.#isAllowed(path) ? "by its name" : undefined;
   }
 
   /** For content that is in memory already. */

@@ -96,6 +96,7 @@ Deno.test(".orkallow sends a file on purpose, but never ork's own credentials or
     "copies/1": saved,
     "copies/2": inFile,
     "copies/3": exported,
+    "copies/4": "stand-in-api-key",
     "fixtures/test.key": PRIVATE_KEY,
   };
   const env = (dir) => ({

@@ -117,7 +117,7 @@ Deno.test("odd names are reported, and a tracked folder that became a link is no
 
 Deno.test("listing runs no program that the repository names", async () => {
   await using repo = await repository(`
-    put a out/b; echo x > out/.gitignore; save; git config uploadpack.allowFilter true; cd ..
+    put a out/b; echo unfetched > out/.gitignore; save; git config uploadpack.allowFilter true; cd ..
     git clone -q --filter=blob:none --sparse "file://$PWD/repo" clone; cd clone; put out/new sub/c
     printf '#!/bin/sh\\ntouch "$HOME/ran"; exit 1\\n' > ../program; chmod +x ../program
     cp ../program .git/hooks/post-index-change

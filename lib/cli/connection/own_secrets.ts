@@ -56,5 +56,5 @@ function unlessUnusable(error: unknown): undefined {
 
 /** A server that checks no key is given a word such as "anything", which source code has too. */
 function isDistinctive(value: string): boolean {
-  return value.length >= SHORTEST_SECRET && (value.length >= 20 || /[^a-z_-]/.test(value));
+  return value.length >= SHORTEST_SECRET && (value.length >= 12 || /[^a-z_-]/.test(value));
 }
