@@ -53,8 +53,6 @@ export interface Option<T> {
   /** In lower case. No two words of a question start with the same letter. */
   word: string;
   label: string;
-  /** Its first letter alone is not enough. */
-  needsEnter?: boolean;
 }
 
 export interface Completion {

@@ -8,15 +8,10 @@ export type Verdict = Answer | "always" | undefined;
 
 type Step = "yes" | "always" | "no" | "reason" | "type" | "leave";
 
-const option = (word: Step, label: string, needsEnter = true): Option<Step> => ({
-  value: word,
-  word,
-  label,
-  needsEnter,
-});
+const option = (word: Step, label: string): Option<Step> => ({ value: word, word, label });
 
 function optionsFor({ name, needs }: ToolCall): Option<Step>[] {
-  const refusals = [option("no", "No", false), option("reason", "No, and give a reason")];
+  const refusals = [option("no", "No"), option("reason", "No, and give a reason")];
   if (needs === "result") {
     return [
       option("type", "Type its result"),
@@ -25,7 +20,7 @@ function optionsFor({ name, needs }: ToolCall): Option<Step>[] {
     ];
   }
   return [
-    option("yes", "Yes", false),
+    option("yes", "Yes"),
     ...name ? [option("always", `Yes, and allow ${name} for the rest of this run`)] : [],
     ...refusals,
   ];

@@ -16,9 +16,6 @@ import {
 import type { Keyboard } from "./keyboard.ts";
 import type { Key } from "./keys.ts";
 
-/** A letter that nothing follows for this long is an answer, and not the start of a word. */
-const LONE_LETTER_MS = 600;
-
 const STEPS: Readonly<Record<string, 1 | -1>> = {
   down: 1,
   right: 1,
@@ -36,40 +33,33 @@ export class Chooser<T> implements Widget<Option<T>> {
   #selected: Option<T> | undefined;
   /** The start of the selected option's word. */
   #typed = "";
-  /**
-   * `letter`: a letter has just been typed. `prose`: keys have come that are no answer, and all
-   * that follow are set aside with them until the keyboard is quiet.
-   */
-  #state: "waiting" | "letter" | "prose" = "waiting";
-  /** Whether a letter needs its Enter, because it might continue something else. */
-  #careful: boolean;
+  /** Whether keys came that are no answer. All that follow are set aside until a pause. */
+  #ignoring = false;
+  /** Whether the keyboard has been quiet since the last letter, so the next may start a word. */
+  #paused = false;
 
   constructor(message: string, options: readonly Option<T>[], keyboard: Keyboard) {
     this.#message = message;
     this.#options = options;
     this.#keyboard = keyboard;
-    this.#careful = (keyboard.typedAhead.beforeCursor ?? "\n") !== "\n";
   }
 
   get quietMs(): number | undefined {
-    return { waiting: undefined, letter: LONE_LETTER_MS, prose: TYPING_PAUSE_MS }[this.#state];
+    return this.#ignoring || (this.#typed && !this.#paused) ? TYPING_PAUSE_MS : undefined;
   }
 
   press(key: Key): Answered<Option<T>> {
     const step = STEPS[key.name];
-    if (this.#state === "prose") this.#keyboard.keep(key);
+    if (this.#ignoring) this.#keyboard.keep(key);
     else if (key.name === "enter") return this.#selected && { answer: this.#selected };
     else if (key.name === "backspace") this.#select(undefined);
     else if (step) this.#move(step);
     else if (key.text && (key.name === "paste" || !this.#spell(key.text))) this.#setAside(key);
   }
 
-  quiet(): Answered<Option<T>> {
-    const option = this.#selected;
-    this.#state = "waiting";
-    if (!option || option.needsEnter || this.#careful) return undefined;
-    this.#keyboard.expectSpareEnter();
-    return { answer: option };
+  quiet(): void {
+    this.#ignoring = false;
+    this.#paused = true;
   }
 
   view(screen: Screen): Frame {
@@ -93,14 +83,14 @@ export class Chooser<T> implements Widget<Option<T>> {
   }
 
   get #hint(): string {
-    if (this.#state === "prose") return "That is not an answer. Pause, then choose.";
+    if (this.#ignoring) return "That is not an answer. Pause, then choose.";
     return this.#selected ? "Enter confirms." : "Type a letter or use the arrows, then Enter.";
   }
 
   #select(option: Option<T> | undefined, typed = ""): void {
     this.#selected = option;
     this.#typed = typed;
-    this.#state = typed ? "letter" : "waiting";
+    this.#paused = false;
   }
 
   #move(step: 1 | -1): void {
@@ -113,10 +103,9 @@ export class Chooser<T> implements Widget<Option<T>> {
   /** Whether the letter continues an option's word or, after a pause, starts another's. */
   #spell(letter: string): boolean {
     const continued = this.#typed + letter;
-    for (const typed of this.#state === "waiting" ? [continued, letter] : [continued]) {
+    for (const typed of this.#paused ? [continued, letter] : [continued]) {
       const option = this.#options.find(({ word }) => word.startsWith(typed.toLowerCase()));
       if (!option) continue;
-      if (this.#typed) this.#careful = true;
       this.#select(option, typed);
       return true;
     }
@@ -127,7 +116,6 @@ export class Chooser<T> implements Widget<Option<T>> {
     this.#keyboard.typedAhead.insert(this.#typed);
     this.#keyboard.keep(key);
     this.#select(undefined);
-    this.#state = "prose";
-    this.#careful = true;
+    this.#ignoring = true;
   }
 }

@@ -23,7 +23,7 @@ export interface Widget<T> {
   press(key: Key, screen: Screen): Answered<T> | Promise<Answered<T>>;
   /** How long the keyboard has to be quiet for `quiet` to be called. */
   readonly quietMs?: number | undefined;
-  quiet?(): Answered<T>;
+  quiet?(): void;
   /** What stays in the scrollback. */
   record(screen: Screen, answered: Answered<T>): readonly string[];
 }
@@ -99,7 +99,7 @@ export class Dialog {
       await this.#draw(widget.view(this.#screen));
       while (!answered) {
         const key = await this.#read(widget.quietMs);
-        if (!key) answered = widget.quiet?.();
+        if (!key) widget.quiet?.();
         else if (["ctrl-c", "escape"].includes(key.name) && !widget.takes?.includes(key.name)) {
           throw new InterruptedError();
         } else if (key.name === "ctrl-l" && !this.#dumb) {

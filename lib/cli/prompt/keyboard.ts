@@ -5,7 +5,6 @@ import { Draft } from "./draft.ts";
 import { type Key, KeyDecoder } from "./keys.ts";
 import type { Tty } from "./tty.ts";
 
-const SPARE_ENTER_MS = 2000;
 const RECHECK_MS = 2;
 
 export class Keyboard {
@@ -19,7 +18,6 @@ export class Keyboard {
   #holders = 0;
   #asking = false;
   #lastKeptAt = -Infinity;
-  #spareEnterUntil = 0;
   #release = (): void => {};
   #cancelFlush = (): void => {};
   #wake = (): void => {};
@@ -84,11 +82,6 @@ export class Keyboard {
     else if (!this.typedAhead.isEmpty) this.typedAhead.insert("\n");
   }
 
-  /** A letter alone has answered. The Enter that many press after it is for no later question. */
-  expectSpareEnter(): void {
-    this.#spareEnterUntil = this.#clock.now() + SPARE_ENTER_MS;
-  }
-
   suspend(): void {
     this.#release();
     this.#tty.suspend();
@@ -120,9 +113,7 @@ export class Keyboard {
   }
 
   #deliver(keys: readonly Key[]): void {
-    const habit = keys[0]?.name === "enter" && this.#clock.now() < this.#spareEnterUntil;
-    if (keys.length > 0) this.#spareEnterUntil = 0;
-    this.#queue = this.#queue.concat(keys.slice(habit ? 1 : 0));
+    this.#queue = this.#queue.concat(keys);
     if (this.#asking) return this.#wake();
     for (const key of this.#queue.splice(0)) {
       if (key.name === "ctrl-c" || key.name === "escape") this.listener?.interrupted(key.name);

@@ -244,7 +244,7 @@ Deno.test("/new starts another run, which asks again and keeps the denials", asy
   assert.ok((await chat.say("/new")).includes(`Resume with: ork chat --session ${first.id}`));
   await chat.enter("two");
   await chat.waitFor(/› two[^]*Allow bash\?\n/);
-  await chat.press("n");
+  await chat.press("n", "Enter");
   await chat.say("");
   await chat.leave();
   const second = engine.log().session;

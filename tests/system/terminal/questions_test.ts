@@ -33,7 +33,7 @@ Deno.test("words typed while the agent works do not approve its next call", asyn
   await terminal.waitFor(/Allow bash\?/);
   await systemClock.sleep(LONG_ENOUGH_MS);
   assert.deepEqual(terminal.decisions(), []);
-  await terminal.press("n");
+  await terminal.enter("n");
   await terminal.waitFor(/rm -r two/);
   assert.deepEqual(terminal.decisions(), ["deny"]);
 });
@@ -52,11 +52,14 @@ Deno.test("a sentence or a paste that meets the question does not approve", asyn
   assert.deepEqual(terminal.decisions(), []);
 });
 
-Deno.test("the Enter after a y does not answer the next question", async () => {
+Deno.test("a y needs its Enter, and spare Enters do not answer the next question", async () => {
   await using terminal = await runThatWillAsk();
   terminal.release();
   await terminal.waitFor(/Allow bash\?/);
   await terminal.press("y");
+  await systemClock.sleep(LONG_ENOUGH_MS);
+  assert.deepEqual(terminal.decisions(), []);
+  await terminal.press("Enter");
   await terminal.waitFor(/rm -r two[^]*Allow bash\?/);
   await terminal.press("Enter", "Enter");
   await systemClock.sleep(LONG_ENOUGH_MS);

@@ -64,7 +64,7 @@ Deno.test("an approval shows the input, asks, and the run goes on", async () => 
   await using terminal = await connectedTerminal();
   await terminal.launch("ork run careful hi");
   await terminal.waitFor(/\$ ls \/workspace[^]*Allow bash\?/);
-  await terminal.press("y");
+  await terminal.enter("y");
   await terminal.waitFor(/README.md\s+src[^]*finished: ok[^]*exit 0 restored/);
 });
 

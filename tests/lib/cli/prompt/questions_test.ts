@@ -13,8 +13,8 @@ function confirming(terminal: Emulator, ...messages: string[]) {
   return answers;
 }
 
-Deno.test("a letter, its word or the arrows answer a confirmation", async () => {
-  const ways = { y: true, "Y Enter": true, "y e s Enter": true, "Down Enter": true, n: false };
+Deno.test("a letter, its word or the arrows answer a confirmation, with Enter", async () => {
+  const ways = { "Y Enter": true, "y e s Enter": true, "Down Enter": true, "n Enter": false };
   for (const [keys, expected] of Object.entries({ ...ways, "Up Enter": false })) {
     using terminal = emulator();
     const answers = confirming(terminal, "Delete it?");
@@ -25,6 +25,19 @@ Deno.test("a letter, its word or the arrows answer a confirmation", async () => 
     assert.equal(await terminal.screen(), `? Delete it? ${expected ? "Yes" : "No"}`);
     assert.equal(terminal.captured(), false);
   }
+});
+
+Deno.test("a letter alone answers nothing, however long it stands, and can be changed", async () => {
+  using terminal = emulator();
+  const answers = confirming(terminal, "Delete it?");
+  await terminal.waitFor(/Delete it\?/);
+  for (const letter of "yn") {
+    await terminal.type(letter, 60_000);
+    await terminal.waitFor(/Enter confirms/);
+    assert.deepEqual(answers, []);
+  }
+  await terminal.press("Enter");
+  assert.deepEqual(answers, [false]);
 });
 
 Deno.test("what was typed before a question does not answer it", async () => {
@@ -58,16 +71,14 @@ Deno.test("a sentence answers nothing, wherever in it the question comes", async
   }
 });
 
-Deno.test("a question waits for a pause, and then a letter that may end a word needs Enter", async () => {
+Deno.test("a question waits for a pause in the typing", async () => {
   using terminal = emulator();
   await terminal.type("actua");
   const answers = confirming(terminal, "Allow?");
   await terminal.type("ll", 1000);
   assert.equal(await terminal.screen(), "  A question is waiting until you pause.");
   await terminal.waitFor(/^\? Allow\?/);
-  await terminal.type("y", 10_000);
   assert.deepEqual(answers, []);
-  await terminal.waitFor(/Enter confirms/);
 });
 
 Deno.test("a paste answers nothing, with or without its brackets", async () => {
@@ -99,19 +110,6 @@ Deno.test("the Enter after a y does not answer the next question, however late i
     await terminal.press("n", "Enter");
     assert.deepEqual(answers, [true, false]);
   }
-});
-
-Deno.test("the Enter after a y does not pick from the list that follows", async () => {
-  using terminal = emulator();
-  const { prompts } = terminal.context;
-  const choices = ["first", "second"].map((value) => ({ value, label: value }));
-  const picked = prompts.confirm({ message: "Sure?" })
-    .then(() => prompts.pick({ message: "Which?", choices }));
-  await terminal.waitFor(/Sure\?/);
-  await terminal.press("y");
-  await terminal.waitFor(/Which\?/);
-  await terminal.press("Enter", "Down", "Enter");
-  assert.equal(await picked, "second");
 });
 
 Deno.test("Esc, Ctrl-C and a withdrawal end a question with no answer", async () => {
