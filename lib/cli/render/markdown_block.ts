@@ -1,8 +1,9 @@
 // One block of Markdown as lines.
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { stringWidth } from "../output/width.ts";
 import { glyphsFor } from "./glyphs.ts";
 import { inlineSpans } from "./markdown_inline.ts";
+import { LiteralAwareLexer } from "./markdown_literals.ts";
 import { tableLines } from "./markdown_table.ts";
 import { type Canvas, hang, type Span, wrapExactly, wrapWords } from "./wrap.ts";
 
@@ -19,7 +20,7 @@ export interface BlockCanvas extends Canvas {
 export function blockLines(source: string, canvas: BlockCanvas): string[] {
   return DEEPLY_NESTED.test(source)
     ? prose([{ text: source }], canvas)
-    : linesOf(new Lexer({ gfm: true }).lex(source), canvas);
+    : linesOf(new LiteralAwareLexer({ gfm: true }).lex(source), canvas);
 }
 
 function prose(spans: readonly Span[], { width, overflow }: BlockCanvas): string[] {

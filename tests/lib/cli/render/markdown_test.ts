@@ -155,8 +155,46 @@ Deno.test("what waits to be parsed stays small, whatever the text", () => {
   }
 });
 
-Deno.test("sums and names keep the marks that Markdown would take for emphasis", () => {
-  const text = "2*3*4 is 2**3**1, says __init__.py";
-  assert.equal(shown(text), text);
+Deno.test("globs, sums, names and paths keep the marks that Markdown would take", () => {
+  for (
+    const text of [
+      "2*3*4 is 2**3**1, says __init__.py",
+      "src/*.ts and lib/*.js",
+      "src/* and lib/*",
+      "*.ts,*.js and *.{c,h} or *_test.*",
+      "**/*.ts and src/**/*.js",
+      "skip **/node_modules/** and a/*/b/*/c",
+      "*test*.py, _draft_.md and pkg/__main__.py",
+      "COUNT(*), SUM(*) and (a+b)*(c+d)*e",
+      "f(*args, **kwargs) and char *a,*b",
+      "^.*foo.*$ and x**2 + y**2",
+      "0 */5 * * * and /*note*/",
+      "~/a ~/b, ~/a:~/b, HEAD~1..HEAD~2 and ~5 to 10~",
+      String.raw`C:\Users\me\.ork\*.json and ^\d+\.\d+$`,
+      "https://example.com/*/a/*/__b__",
+    ]
+  ) assert.equal(shown(text).replaceAll("\n", " "), text);
+});
+
+Deno.test("real emphasis stays, also around and beside a glob", () => {
+  for (
+    const [text, expected] of [
+      ["**src/*.ts** and *see lib/*.js too*", "src/*.ts and see lib/*.js too"],
+      [
+        "src/*.ts is *very* old, ~/a is **new** and ~/b",
+        "src/*.ts is very old, ~/a is new and ~/b",
+      ],
+      [
+        "**src/**, **.env**, **/api/users** and **__init__.py**",
+        "src/, .env, /api/users and __init__.py",
+      ],
+      ["**yes**/**no**, **A**pple", "yes/no, Apple"],
+      ["***both***, ***a** b*, **a *b***, **_c_**", "both, a b, a b, c"],
+      ['"*a*", **`b*`**, _c d_. *e*!', '"a", b*, c d. e!'],
+      ["这是**重点**内容", "这是重点内容"],
+      [String.raw`\*a\* and a\_b`, "*a* and a_b"],
+      ["[a/*/b/*](https://example.com/*/c)", "a/*/b/* (https://example.com/*/c)"],
+    ]
+  ) assert.equal(shown(text).replaceAll("\n", " "), expected);
   assert.equal(shown("(*one*) __two words__"), "(one) two words");
 });
