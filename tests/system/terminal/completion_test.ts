@@ -7,10 +7,15 @@ const SET_UP = {
     `echo "fpath=(z \\$fpath); autoload -U compinit; compinit -u -D" > .zshrc; ZDOTDIR=. exec zsh -d'`,
   fish: "exec fish --no-config -C 'ork completion fish | source'",
 };
+const ALIASES = {
+  bash: ["alias o=ork r='ork runs'; complete -F _ork o r"],
+  zsh: ["alias o=ork r='ork runs'", "setopt complete_aliases; compdef _ork o r"],
+  fish: ["alias o=ork; alias r='ork runs'"],
+};
 const AWKWARD = `it's $(touch ran) "a:b" *!`;
 
 for (const [shell, setUp] of Object.entries(SET_UP)) {
-  Deno.test(`${shell} completes commands, flags, values, files and live names`, async () => {
+  Deno.test(`${shell} completes commands, flags, values, files and live names, also for an alias`, async () => {
     await using terminal = await connectedTerminal({}, { columns: 160 });
     const model = "claude-sonnet-4-6";
     const { id } = await terminal.engine.api("POST /v1/agents", { name: AWKWARD, model });
@@ -47,5 +52,16 @@ for (const [shell, setUp] of Object.entries(SET_UP)) {
       await terminal.waitFor(new RegExp(`^${id}`, "m"));
     }
     assert.ok(!terminal.dir.list().includes("ran"));
+
+    for (const line of ALIASES[shell]) {
+      await terminal.enter(line);
+      const aliased = { "o agent envi": /o agent environments/, "r list --sta": /r list --status/ };
+      for (
+        const [typed, expected] of Object.entries({ ...aliased, "o apply -f mani": /-f manifest/ })
+      ) {
+        await completes(typed, expected);
+        await terminal.press("C-u");
+      }
+    }
   });
 }

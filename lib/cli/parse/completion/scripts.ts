@@ -4,7 +4,14 @@
 
 const BASH = `# ork completion for bash. Load it with: eval "$(ork completion bash)"
 _ork() {
-  local line files=
+  local line files= program=$1 typed=\${COMP_LINE:0:COMP_POINT}
+  # An alias is not expanded for us, and may hold a subcommand or flags.
+  if [[ $(type -t "$1") == alias ]]; then
+    program=\${BASH_ALIASES[$1]:-ork}
+    typed=$program\${typed#*"$1"}
+    program=\${program%% *}
+  fi
+  declare -F "$program" >/dev/null || type -P "$program" >/dev/null || program=ork
   COMPREPLY=()
   while IFS= read -r line; do
     case $line in
@@ -12,9 +19,9 @@ _ork() {
       :4) ;;
       *) COMPREPLY+=("$line") ;;
     esac
-  done < <(ORK_COMPLETE_SHELL=bash ORK_COMPLETE_LINE="\${COMP_LINE:0:COMP_POINT}" \\
-    ORK_COMPLETE_WORD="$2" "$1" __complete 2>/dev/null)
-  [[ $files ]] || compopt +o default 2>/dev/null
+  done < <(ORK_COMPLETE_SHELL=bash ORK_COMPLETE_LINE="$typed" \\
+    ORK_COMPLETE_WORD="$2" "$program" __complete 2>/dev/null)
+  if [[ $files ]]; then compopt -o default; else compopt +o default; fi 2>/dev/null
   return 0
 }
 complete -o default -F _ork ork
@@ -24,9 +31,16 @@ const ZSH = `#compdef ork
 # ork completion for zsh. Load it, after compinit, with: eval "$(ork completion zsh)"
 _ork() {
   local line
-  local -a lines choices
+  local -a lines choices typed
+  typed=("\${(@)words[1,CURRENT-1]}")
+  # With the option complete_aliases, an alias is not expanded for us.
+  if [[ -o complete_aliases && -n $aliases[$typed[1]] ]]; then
+    typed[1]=(\${(z)aliases[$typed[1]]})
+  fi
+  local program=\${(Q)typed[1]}
+  whence -p -- $program >/dev/null || (( $+functions[$program] )) || program=ork
   lines=("\${(@f)$(ORK_COMPLETE_SHELL=zsh \\
-    ORK_COMPLETE_LINE="\${words[1,CURRENT-1]} $QIPREFIX$PREFIX" "\${(Q)words[1]}" __complete 2>/dev/null)}")
+    ORK_COMPLETE_LINE="$typed $QIPREFIX$PREFIX" $program __complete 2>/dev/null)}")
   compset -P 1 '-[^=]#='
   if [[ $lines[-1] == :0 ]]; then
     _files
@@ -62,7 +76,10 @@ complete -c ork -f -a '(__ork_complete)'
 
 const POWERSHELL = `# ork completion for PowerShell. Load it with:
 # ork completion powershell | Out-String | Invoke-Expression
-Register-ArgumentCompleter -Native -CommandName ork -ScriptBlock {
+Register-ArgumentCompleter -Native -CommandName @(
+    'ork'
+    Get-Alias | Where-Object Definition -eq ork | ForEach-Object Name
+) -ScriptBlock {
     param($word, $command, $cursor)
     $length = $cursor - $command.Extent.StartOffset
     $env:ORK_COMPLETE_SHELL = 'powershell'
