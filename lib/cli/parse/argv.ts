@@ -37,6 +37,8 @@ export async function findCommand(
 export interface Occurrence {
   option: AnyOption;
   value: string;
+  /** Whether the value shares a word with the flag, as in `--flag=value`. */
+  attached: boolean;
   /** The indexes of the positionals that directly follow it. */
   followers: number[];
 }
@@ -78,8 +80,9 @@ export function splitArguments(
       continue;
     }
     const value = attached ?? (option.type === "boolean" ? "true" : queue.pop());
-    if (value !== undefined) split.flags.push({ option, value, followers: [] });
-    else {
+    if (value !== undefined) {
+      split.flags.push({ option, value, attached: attached !== undefined, followers: [] });
+    } else {
       split.awaitingValue = option;
       split.problem ??= new UsageError(`${option.long} needs a value`);
     }

@@ -15,17 +15,34 @@ for (
   const [line, received] of [
     ["load -f a.csv b.csv d notes", [{ file: ["a.csv", "b.csv", "d", "notes"] }]],
     ["load -f d/x notes --detach -f a.csv", [{ file: ["d/x", "notes", "a.csv"], detach: true }]],
-    ["ask me Sum -f a.csv notes", ["me", ["Sum"], { file: ["a.csv", "notes"] }]],
+    [`ask me Sum -f ${STAR}`, ["me", ["Sum"], { file: STAR.split(" ") }]],
     ["ask me -f a.csv b.csv 'Sum them'", ["me", ["Sum them"], { file: ["a.csv", "b.csv"] }]],
     ["ask me -f d/ .e/ Sum", ["me", ["Sum"], { file: ["d/", ".e/"] }]],
     ["ask -f d/x d/y.md me Sum", ["me", ["Sum"], { file: ["d/x", "d/y.md"] }]],
-    [`ask me -f ${STAR} Sum`, ["me", ["Sum"], { file: STAR.split(" ") }]],
+    [`ask me -f ${STAR} 'Sum them'`, ["me", ["Sum them"], { file: STAR.split(" ") }]],
+    [`ask -f ${STAR} me 'Sum them'`, ["me", ["Sum them"], { file: STAR.split(" ") }]],
+    [`ask me -f ${STAR} --detach 'Sum it'`, ["me", ["Sum it"], {
+      file: STAR.split(" "),
+      detach: true,
+    }]],
+    ["ask me Sum -f d notes", ["me", ["Sum"], { file: ["d", "notes"] }]],
+    ["ask me -f notes.md test the parser", ["me", ["test", "the", "parser"], {
+      file: ["notes.md"],
+    }]],
+    ["ask me Now -f notes.md test it", ["me", ["Now", "test", "it"], { file: ["notes.md"] }]],
+    ["ask me -f notes.md test 'the parser'", ["me", ["test", "the parser"], {
+      file: ["notes.md"],
+    }]],
+    ["ask me -f a.csv 'Compare with b.csv'", ["me", ["Compare with b.csv"], { file: ["a.csv"] }]],
+    ["ask me -f a.csv 'Q1 b.csv' Sum", ["me", ["Sum"], { file: ["a.csv", "Q1 b.csv"] }]],
+    ["ask me --schema a.csv 'Read b.csv'", ["me", ["Read b.csv"], { schema: "a.csv" }]],
+    ["ask me Sum --schema a.csv 'and b.csv'", ["me", ["Sum", "and b.csv"], { schema: "a.csv" }]],
+    ["ask me --deny=notes.md test", ["me", ["test"], { deny: ["notes.md"] }]],
     ["ask -f a.csv d Sum", ["d", ["Sum"], { file: ["a.csv"] }]],
-    ["ask me Sum -f a.csv c.csv", ["me", ["Sum", "c.csv"], { file: ["a.csv"] }]],
+    ["ask me Sum -f a.csv c.csv", ["me", ["Sum"], { file: ["a.csv", "c.csv"] }]],
     ["ask me Sum -f a.csv -", ["me", ["Sum", "-"], { file: ["a.csv"] }]],
     ["ask me -f a.csv -- b.csv", ["me", ["b.csv"], { file: ["a.csv"] }]],
     [`ask me -f a.csv ${"x".repeat(300)}`, ["me", ["x".repeat(300)], { file: ["a.csv"] }]],
-    ["ask me Sum --schema new.csv b.csv", ["me", ["Sum", "b.csv"], { schema: "new.csv" }]],
     ["check --schema a.csv b.csv", ["b.csv", { schema: "a.csv" }]],
     ["check notes -f a.csv b.csv", ["notes", { file: ["a.csv", "b.csv"] }]],
     ["ask me --deny * Sum", ["me", ["Sum"], { deny: ["*"] }]],
@@ -35,8 +52,10 @@ for (
     ["load --schema a.csv --schema a.csv", [{ schema: "a.csv" }]],
   ]
 ) {
-  Deno.test(`${line.slice(0, 60)} is read as it was meant`, async () => {
-    assert.deepEqual(await run(line), { code: 0, received, stderr: "" });
+  Deno.test(`${line.slice(0, 60)} means the same in any folder`, async () => {
+    for (const files of [FILES, {}, { "notes.md": "", "test/a": "" }, { "~/a.csv": "", "z": "" }]) {
+      assert.deepEqual(await run(line, files), { code: 0, received, stderr: "" });
+    }
   });
 }
 
@@ -47,7 +66,10 @@ for (
     ["ask me Sum --deny only.txt", /Write --deny '\*'/, { "only.txt": "" }],
     ["ask me --schema a.csv b.csv Sum", /--schema takes one file, but got 2/],
     [`load --title ${STAR}`, /too many arguments.*\n.*--title takes one value\. Quote/],
-    ["load -f a.csv *.json", /too many arguments.*\n.*--file takes one value each time/],
+    [`ask me Sum --deny .e ${STAR}`, /Write --deny '\*'/],
+    ["ask me Sum --deny -x a", /Write --deny '\*'/, { "-x": "", "a": "" }],
+    ["ask me Sum --deny a --detach", /Write --deny '\*'/, { "--detach": "", "a": "" }],
+    ["ask me Sum --schema new.csv other.csv", /--schema takes one file, but got 2/],
   ]
 ) {
   Deno.test(`${line} is refused with the cause`, async () => {
@@ -65,8 +87,4 @@ Deno.test("a file that is not read gets a warning", async () => {
   const replaced = await run("load --schema a.csv --schema b.csv");
   assert.deepEqual(replaced.received, [{ schema: "b.csv" }]);
   assert.match(replaced.stderr, /^warning: --schema takes one file: "a.csv" is ignored/);
-});
-
-Deno.test("a folder that is really called ~ keeps its name", async () => {
-  assert.deepEqual((await run("load -f ~/a", { "~/a": "" })).received, [{ file: ["~/a"] }]);
 });
