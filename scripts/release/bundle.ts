@@ -14,6 +14,8 @@ export async function bundleInto(directory: string): Promise<void> {
   await runDeno([
     "bundle",
     "--quiet",
+    // Deno does not look for it inside node_modules, where npm puts an install from git.
+    "--config=deno.json",
     ...PLATFORM,
     "--code-splitting",
     "--outdir",

@@ -22,7 +22,9 @@ export interface NpmPackage {
 export async function packForNpm(directory: string, options: NpmPackage = {}): Promise<string> {
   const manifest = `${JSON.stringify(manifestFor(options), null, 2)}\n`;
   const files = await accompanyingFiles();
-  files.set(COMMAND, join(ROOT, "scripts/release/npm/ork.cjs"));
+  for (const name of ["ork.cjs", "launcher.cjs", "watchdog.mjs"]) {
+    files.set(`bin/${name}`, join(ROOT, "scripts/release/npm", name));
+  }
   for (const name of await entriesOf(BUNDLE)) files.set(`dist/${name}`, join(BUNDLE, name));
   const entries = [...files].map(async ([name, source]) => ({
     name: `package/${name}`,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import manifest from "../../../package.json" with { type: "json" };
 import { unpackArchive } from "../../../scripts/release/archive.ts";
 import { packForNpm } from "../../../scripts/release/npm_package.ts";
 import { tempDir } from "../../support/files.ts";
@@ -28,6 +29,14 @@ Deno.test("the npm package holds the bundle and its licences, and depends only o
   const entry = dir.join("package/dist/main.js");
   const { stdout } = await runProgram(Deno.execPath(), ["run", "-A", "--no-config", entry, "help"]);
   assert.match(stdout, /USAGE/);
+});
+
+Deno.test("the package that npm takes from git has ork's versions, and no script", () => {
+  const { version, optionalDependencies, scripts } = manifest as Record<string, unknown>;
+  assert.deepEqual(
+    [version, optionalDependencies, scripts],
+    [TAG.version, { deno: Deno.version.deno }, undefined],
+  );
 });
 
 Deno.test("a name that npm would refuse is refused before anything is written", async () => {

@@ -60,7 +60,9 @@ Deno.test("the npm package", async (t) => {
     assert.equal(await succeed("/bin/bash", ["-c", line, ork], against(engine)), "mine\n");
   });
 
-  for (const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 129]]) {
+  for (
+    const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 129], ["SIGKILL", 137]]
+  ) {
     await t.step(`passes on ${signal}`, async () => {
       await using engine = await workspace({ script: heldScript().script });
       const child = new Deno.Command(ork, {
