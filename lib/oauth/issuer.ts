@@ -23,6 +23,21 @@ export function chooseIssuer(named: readonly string[], options: OAuthOptions): s
   );
 }
 
+/**
+ * The MCP server names its authorization server, so a hostile one could collect the secret of the
+ * user's own client. Another owner's server gets that secret only if the user has named it.
+ */
+export async function checkSecretRecipient(chosen: string, options: OAuthOptions): Promise<void> {
+  const { client, issuer, serverUrl, flags } = options;
+  if (client?.secret === undefined || issuer !== undefined) return;
+  checkUrl("the authorization server", chosen, options);
+  if (new URL(chosen).hostname === new URL(serverUrl).hostname) return;
+  if ((await import("./domain.ts")).shareOwner(chosen, serverUrl)) return;
+  throw new OrkError(`the client secret would go to ${chosen}, outside the MCP server's domain`, {
+    hints: [`If that provider issued the secret, pass its address as ${flags.issuer}.`],
+  });
+}
+
 /** The issuer that the callback must name: the one in the metadata, once it is believed. */
 export async function pinIssuer(
   metadata: Fields,

@@ -4,7 +4,7 @@ import { OrkError, quote } from "../base/errors.ts";
 import { CallbackListener } from "./callback.ts";
 import { probe } from "./challenge.ts";
 import type { Flow, OAuthHost } from "./flow.ts";
-import { chooseIssuer } from "./issuer.ts";
+import { checkSecretRecipient, chooseIssuer } from "./issuer.ts";
 import { type Authorization, logIn, randomValue } from "./login.ts";
 import { type Client, registerClient } from "./registration.ts";
 import { discoverResource } from "./resource.ts";
@@ -96,7 +96,9 @@ async function discover(
     );
   }
   const resource = await discoverResource(flow, probed);
-  const server = await discoverServer(flow, chooseIssuer(resource.issuers, options));
+  const issuer = chooseIssuer(resource.issuers, options);
+  await checkSecretRecipient(issuer, options);
+  const server = await discoverServer(flow, issuer);
   const scopes = chooseScopes([options.scopes, [challenge.get("scope") ?? ""], resource.scopes], {
     offline: options.refresh && server.scopes.includes("offline_access"),
   });

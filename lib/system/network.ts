@@ -1,6 +1,6 @@
 // The `fetch` of the real process. It chooses the proxy itself, and hands the requests that the
 // runtime's own gets wrong to `node:http`.
-import { OrkError, SilentExit } from "../base/errors.ts";
+import { OrkError, SilentExit, UsageError } from "../base/errors.ts";
 import type { Context } from "./context.ts";
 import { gather } from "./gather.ts";
 import { addressOf, type Proxy, PROXY_VARIABLES, ProxyError, proxyFor } from "./proxy.ts";
@@ -25,6 +25,11 @@ export function networkFetch(env: Context["env"]): typeof fetch {
     const url = new URL(String(input));
     const proxy = await proxyFor(url, env);
     if (!proxy) return await request(url, init, undefined);
+    if (fetchLeaksPassword(url, proxy.url) && !suitsNode(proxy.url)) {
+      throw new UsageError(`${proxy.variable} gives an https:// proxy by its IP address`, {
+        hints: ["The server would see that proxy's password. Give the proxy by its host name."],
+      });
+    }
     try {
       const response = await request(url, init, proxy.url);
       if (response.status !== 407) return response;
@@ -48,9 +53,7 @@ async function request(url: URL, init: RequestInit, proxy: URL | undefined): Pro
   // `fetch` drops the length of a streamed body, and loses a reply that comes before the end of one.
   const large = body instanceof StreamedBody ||
     (typeof body === "string" && body.length > LONGEST_INSTANT_BODY);
-  // It also repeats the proxy's password inside a tunnel, to the server at the other end.
-  const leaks = url.protocol === "https:" && Boolean(proxy?.username || proxy?.password);
-  if ((large || leaks) && (!proxy || suitsNode(proxy))) {
+  if ((large || fetchLeaksPassword(url, proxy)) && (!proxy || suitsNode(proxy))) {
     return await (await import("./node_fetch.ts")).nodeFetch(url, init, proxy);
   }
   const client = clientFor(proxy);
@@ -58,6 +61,12 @@ async function request(url: URL, init: RequestInit, proxy: URL | undefined): Pro
   const wantsEvents = new Headers(init.headers).get("accept") === "text/event-stream";
   if (!wantsEvents || !response.ok || !response.body) return response;
   return new Response(ReadableStream.from(gather(response.body, init.signal)), response);
+}
+
+/** `fetch` repeats an HTTP proxy's password inside the tunnel, to the server at the other end. */
+function fetchLeaksPassword(url: URL, proxy: URL | undefined): boolean {
+  return url.protocol === "https:" && proxy !== undefined && proxy.protocol.startsWith("http") &&
+    Boolean(proxy.username || proxy.password);
 }
 
 // `node:http` has no SOCKS, and speaks TLS only to a proxy that has a name.

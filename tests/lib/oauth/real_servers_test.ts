@@ -163,6 +163,22 @@ Deno.test("a pre-registered client's secret goes to the token endpoint and the v
   }
 });
 
+Deno.test("a client's secret goes to another owner's domain only if the user names it", async () => {
+  const issuer = "https://auth.example.org";
+  const setting = (...flags: string[]) => ({
+    flags: [...OWN_CLIENT, "-", ...flags],
+    resource: { authorization_servers: [issuer] },
+    options: { stdin: SECRET },
+  });
+  const { link } = await refused(
+    setting(),
+    /secret would go to https:..auth.example.org[^]*--oauth-issuer/,
+  );
+  assert.equal(link, undefined);
+  // Once it is named, discovery goes on to that server, which this provider does not have.
+  await refused(setting("--oauth-issuer", issuer), /authorization server metadata/);
+});
+
 Deno.test("a secret that cannot be used is refused before the login, and never quoted", async () => {
   for (
     const [flags, stdin, reason] of [

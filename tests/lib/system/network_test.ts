@@ -145,6 +145,17 @@ Deno.test("a dead proxy is named, without its password", async () => {
   }
 });
 
+Deno.test("a proxy whose password the server would see is refused", async () => {
+  await using proxy = serveRaw(() => {});
+  const { code, stderr } = await ork(["agent", "list", "--request-timeout", "2s"], {
+    server: { url: "https://engine.test" },
+    env: { HTTPS_PROXY: proxy.url.replace("http://", "https://me:hunter22@") },
+  });
+  assert.match(stderr, /HTTPS_PROXY gives an https:.. proxy by its IP address\n.*host name/);
+  assert.doesNotMatch(stderr, /hunter22/);
+  assert.equal(code, 2);
+});
+
 Deno.test("a silent proxy is named", async () => {
   await using proxy = serveRaw(({ closed }) => closed);
   for (const address of [proxy.url, proxy.url.replace("//", "//me:hunter22@")]) {
