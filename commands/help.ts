@@ -29,7 +29,7 @@ export function helpCommand(cli: Cli, root: CommandFactory): AnyCommand {
     summary: "Show help for a command or a topic",
     details: "With --json it describes the command and all those below it: their arguments, " +
       "their flags, and whether each reads, writes or destroys.",
-    section: "More",
+    section: "Set up",
     examples: [
       "ork help agent create",
       "ork help exit-codes",

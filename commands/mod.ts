@@ -5,12 +5,16 @@ import { type CommandFactory, group, lazy } from "../lib/cli/parse/tree.ts";
 
 export default function root(): AnyCommand {
   return group({
-    summary: "Manage and interact with resources in Orca Agent Engine",
+    summary: "Run, evaluate and manage agents on Orca Agent Engine",
     examples: [
-      "ork login --registry-url https://orca.example.com",
-      "ork agent list",
-      'ork run helper "Count the files in /tmp"',
+      "ork login                                      # connect to an engine",
+      'ork run helper "Fix the tests" --dir .         # give an agent work',
+      "ork chat helper                                # talk with it",
+      "ork runs list                                  # see what ran",
+      "ork eval helper@1 helper@2 --cases cases.csv   # compare two versions",
+      "ork apply -f agents                            # update agents from files",
     ],
+    foldedSections: ["Hosted distribution", "Inspect the server"],
     topics: TOPICS,
     subcommands: {
       "run": lazy(() => import("./run.ts")),

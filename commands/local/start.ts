@@ -22,7 +22,9 @@ export default function start(cli: Cli): AnyCommand {
       `"${CONTEXT_NAME}". It is safe to run again, even after an interruption.\n\n` +
       "Agents on this stack can use files but cannot run bash, reach MCP servers only with " +
       "--with-gateway, and run one at a time. For bash, name an outside sandbox in " +
-      "ork.override.yaml in the data directory, as docs/local.md shows.\n\n" +
+      "ork.override.yaml in the data directory, as docs/local.md shows. The built-in sandbox " +
+      "is unisolated, so run only agents that you trust. Vault values are lost when the engine " +
+      "restarts.\n\n" +
       "ANTHROPIC_API_KEY, OPENAI_API_KEY and DEEPSEEK_API_KEY go from this shell to the " +
       "containers; ork never writes them to a file. ORCA_LOCAL_REGISTRY_PORT (8080) and " +
       "ORCA_LOCAL_ADMIN_PORT (18082) choose the ports.",
@@ -65,28 +67,17 @@ export default function start(cli: Cli): AnyCommand {
         layout:
           () => [{ line: `Registry: ${url}` }, { line: `Workspace API key: ${stack.keyPath}` }],
       });
-      for (const limit of limitsOf(stack, { sandbox, gateway: setup.gateway })) {
-        await cli.messages.warn(limit);
-      }
+      await cli.messages.hint(limitsOf({ sandbox, gateway: setup.gateway }));
       await cli.messages.hint(nextStep(stack, saved));
     });
 }
 
-function limitsOf(
-  stack: Stack,
-  { sandbox, gateway }: { sandbox: string; gateway: boolean },
-): string[] {
-  const inMemory = [
-    "agents can use files but cannot run bash; `ork local start --help` says how to change that",
-    "the sandbox is unisolated, so run only agents and code you trust",
-  ];
-  const noGateway = `agents get no MCP tools until \`${stack.command("start", "--with-gateway")}\``;
-  return [
-    ...sandbox === IN_MEMORY ? inMemory : [],
-    ...gateway ? [] : [noGateway],
-    "runs go one at a time: a second run waits until the first one's turn ends",
-    "vault values do not survive a restart of Registry; update the credentials after one",
-  ];
+/** One line. A run that meets the lack of bash or of the gateway explains that itself. */
+function limitsOf({ sandbox, gateway }: { sandbox: string; gateway: boolean }): string {
+  const inMemory = sandbox === IN_MEMORY ? ", unisolated and without bash" : "";
+  // Vault values are used only by the gateway.
+  const vaults = gateway ? " A restart loses vault values." : "";
+  return `Agents here run one at a time${inMemory}.${vaults} See \`ork local start --help\`.`;
 }
 
 function nextStep(stack: Stack, saved: { current: boolean } | undefined): string {
@@ -95,7 +86,7 @@ function nextStep(stack: Stack, saved: { current: boolean } | undefined): string
     const { apply } = DIALECTS[usualShell(env("SHELL"), os)];
     return `To use it from this shell: ${apply(stack.command("env"))}`;
   }
-  return saved.current && !REGISTRY_VARIABLES.some((name) => env(name))
-    ? "Try it: ork agent list"
-    : `Try it: ork agent list --context ${CONTEXT_NAME}`;
+  const isInUse = saved.current && !REGISTRY_VARIABLES.some((name) => env(name));
+  const flag = isInUse ? "" : ` --context ${CONTEXT_NAME}`;
+  return `Next, create an agent: ork init && ork apply -f agents${flag}`;
 }

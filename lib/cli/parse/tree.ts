@@ -38,6 +38,8 @@ export interface CommandSpec {
   topics?: Readonly<Record<string, Topic>>;
   /** The heading under which the parent's help lists this command. */
   section?: string;
+  /** The sections whose commands help lists last, by name alone. */
+  foldedSections?: readonly string[];
   hidden?: boolean;
   /** Takes every word as an argument, even one that looks like a flag. */
   flagless?: boolean;

@@ -7,7 +7,7 @@ const writeConfig = (m: Machine, config: object) =>
 
 Deno.test("a start saves the context as the current one, and a reset removes it", async () => {
   await using m = await preparedMachine();
-  assertHas((await m.must("start")).stderr, "Try it: ork agent list\n");
+  assertHas((await m.must("start")).stderr, "ork init && ork apply -f agents\n");
   assert.deepEqual(await readConfig(m), {
     version: 1,
     current_context: "local",
@@ -27,7 +27,7 @@ Deno.test("another current context stays current", async () => {
   await using m = await preparedMachine();
   const work = { registry_url: "https://orca.example.com", api_key: "key" };
   await writeConfig(m, { current_context: "work", contexts: { work } });
-  assertHas((await m.must("start")).stderr, "ork agent list --context local");
+  assertHas((await m.must("start")).stderr, "ork apply -f agents --context local");
   const { current_context, contexts } = await readConfig(m);
   assert.deepEqual([current_context, Object.keys(contexts)], ["work", ["work", "local"]]);
 });

@@ -2,12 +2,16 @@ import assert from "node:assert/strict";
 import { workspace } from "../runs/support.ts";
 import { assertHas, type Machine, preparedMachine, startedMachine } from "./support.ts";
 
-Deno.test("a start says what agents cannot do on this stack", async () => {
+Deno.test("a start says in one line what agents cannot do, and ends with the next step", async () => {
   await using m = await preparedMachine();
   const plain = await m.must("start --json");
-  assertHas(plain.stderr, "cannot run bash", "no MCP tools until", "one at a time");
+  assert.match(
+    plain.stderr,
+    /\nAgents .*one at a time, unisolated and without bash.*\nNext, .*\n$/,
+  );
+  assert.doesNotMatch(plain.stderr, /vault/);
   assert.equal(plain.json().sandbox, "in-memory");
-  assert.doesNotMatch((await m.must("start --with-gateway")).stderr, /MCP/);
+  assertHas((await m.must("start --with-gateway")).stderr, "loses vault values");
 });
 
 Deno.test("an override file is used by start, chooses the sandbox, and is never touched", async () => {

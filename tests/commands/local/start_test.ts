@@ -8,7 +8,7 @@ Deno.test("a first start brings the stack up, makes a key and tests it", async (
   const { stdout, stderr } = await m.must("start");
 
   assert.equal(stdout, `Registry: ${m.docker.registry.url}\nWorkspace API key: ${m.keyPath}\n`);
-  assertHas(stderr, "harness-1 Healthy", "unisolated", "vault values do not survive a restart");
+  assertHas(stderr, "harness-1 Healthy", "unisolated");
   assert.deepEqual(
     m.docker.calls.map(({ verb }) => verb),
     ["compose version", "version", "config", "ps", "up", "run", "ps"],
@@ -142,7 +142,7 @@ Deno.test("start --json gives the address and the key's path", async () => {
 Deno.test("a start ignores the connection that is set for other commands", async () => {
   await using m = await preparedMachine();
   const env = { ORCA_API_KEY: "key-for-elsewhere", ORCA_ACCESS_TOKEN: "token-for-elsewhere" };
-  assertHas((await m.must("start", { env })).stderr, "ork agent list --context local");
+  assertHas((await m.must("start", { env })).stderr, "ork apply -f agents --context local");
   const sent = [...m.docker.admin.requests, ...m.docker.registry.requests];
   assert.doesNotMatch(JSON.stringify(sent.map(({ headers }) => [...headers])), /elsewhere/);
 });
