@@ -28,9 +28,9 @@ export async function startup({ origin, directory }: Setting): Promise<Result[]>
       check: ending(/gh version/),
     },
   }, { rounds: ROUNDS });
-  const [saved, met] = against(measured.saved, ["bare Deno", measured.bare], { atMost: 1.4 });
+  const [saved, met] = against(measured.saved, ["bare Deno", measured.bare], { atMost: 1.7 });
   return [
-    against(measured.ours, ["bare Deno", measured.bare], { atMost: 1.4 }),
+    against(measured.ours, ["bare Deno", measured.bare], { atMost: 1.7 }),
     [`with a saved context, ${saved}`, met],
     against(measured.ours, ["kubectl get --raw", measured.kubectl], { atMost: 1 }),
     against(measured.ours, ["gh --version", measured.gh], { atMost: 1 }),

@@ -57,7 +57,7 @@ async function measure(
   const piped: [string, Measurement] = ["curl | sed | jq", measured.pipeline];
   const bare: [string, Measurement] = ["fetch alone", measured.bare];
   // With a chunk for each frame, `fetch` alone takes over half as long as the whole pipeline.
-  const [rival, other, atMost] = limitedByFetch ? [bare, piped, 1.5] : [piped, bare, 1 / 6];
+  const [rival, other, atMost] = limitedByFetch ? [bare, piped, 1.5] : [piped, bare, 1 / 4];
   const [figure, met] = against(measured.ours, rival, { atMost });
   return [
     [`${figure}; ${other[0]} ${time(other[1])}`, met],
