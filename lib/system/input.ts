@@ -6,7 +6,6 @@ import type { DocumentOptions } from "../base/documents.ts";
 import type { YamlDocument } from "../base/yaml.ts";
 import { exactly, readChunks, sizeOf } from "./chunks.ts";
 import type { Context } from "./context.ts";
-import { isDirectory } from "./directories.ts";
 import { resolvePath } from "./paths.ts";
 
 const STDIN = "-";
@@ -72,7 +71,7 @@ export class Input {
   async resolve(path: string): Promise<string> {
     const { env, os } = this.#context;
     const home = env(os === "windows" ? "USERPROFILE" : "HOME");
-    const fromHome = home && /^~([\\/]|$)/.test(path) && !await isDirectory(`${this.cwd}/~`);
+    const fromHome = home && /^~([\\/]|$)/.test(path);
     return await resolvePath(this.cwd, fromHome ? home + path.slice(1) : path);
   }
 

@@ -62,6 +62,8 @@ function countFiles(
   { option, value, followers }: Occurrence,
   { words, positionals, declared, missing }: Surroundings,
 ): number {
+  // No pattern gives these.
+  if (value === "" || value === "-") return 0;
   const takesText = declared.at(-1)?.variadic ?? false;
   if (option.repeatable && missing <= 0 && !takesText) return countLeading(words, isNotStdin);
 

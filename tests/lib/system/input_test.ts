@@ -147,18 +147,23 @@ Deno.test("Ctrl-C ends a wait for stdin", async () => {
   assert.deepEqual([code, stderr], [130, ""]);
 });
 
-Deno.test("a tilde that the shell left alone is the home directory", async () => {
+Deno.test("a tilde that the shell left alone is the home directory, in any folder", async () => {
   await using home = await tempDir({ "v.yaml": "display_name: home" });
   await using dir = await tempDir({ "a/~/v.yaml": "display_name: literal" });
   await using server = serve(() => Response.json({}));
-  for (const cwd of [dir.path, dir.join("a")]) {
-    await ork(create("~/v.yaml"), {
+  const here = dir.join("a");
+  for (const [cwd, path] of [[dir.path, "~/v.yaml"], [here, "~/v.yaml"], [here, "./~/v.yaml"]]) {
+    await ork(create(path), {
       server,
       cwd,
       env: { HOME: home.path, USERPROFILE: home.path },
     });
   }
-  assert.deepEqual(server.requests.map(({ json }) => json().display_name), ["home", "literal"]);
+  assert.deepEqual(server.requests.map(({ json }) => json().display_name), [
+    "home",
+    "home",
+    "literal",
+  ]);
 });
 
 Deno.test("a message with a Latin-1 byte is sent with a warning, and a system prompt is not", async () => {

@@ -90,7 +90,8 @@ Deno.test("a line is read as Node's parseArgs reads it, where the two grammars a
     );
   const piece = fc.oneof(
     spelt("--title", "-t"),
-    spelt("--file", "-f"),
+    // A word straight after a file may be the next file of a pattern, so a flag follows.
+    spelt("--file", "-f").map((words) => [...words, "--detach"]),
     spelt("--deny"),
     fc.constant(["--detach"]),
     anyText.filter((text) => text === "-" || !text.startsWith("-")).map((text) => [text]),
@@ -105,8 +106,6 @@ Deno.test("a line is read as Node's parseArgs reads it, where the two grammars a
   await fc.assert(
     fc.asyncProperty(fc.array(piece), ending, async (pieces, ending) => {
       const args = [...pieces.flat(), ...ending];
-      // A path that starts with a slash may exist, and would then be one of a pattern's files.
-      fc.pre(!args.some((word) => word.startsWith("/")));
       const { values, positionals: [agent, ...prompt] } = parseArgs({
         args,
         options,

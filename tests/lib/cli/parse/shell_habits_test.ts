@@ -40,6 +40,7 @@ for (
     ["ask me --deny=notes.md test", ["me", ["test"], { deny: ["notes.md"] }]],
     ["ask -f a.csv d Sum", ["d", ["Sum"], { file: ["a.csv"] }]],
     ["ask me Sum -f a.csv c.csv", ["me", ["Sum"], { file: ["a.csv", "c.csv"] }]],
+    ["ask me Sum -f - it up", ["me", ["Sum", "it", "up"], { file: ["-"] }]],
     ["ask me Sum -f a.csv -", ["me", ["Sum", "-"], { file: ["a.csv"] }]],
     ["ask me -f a.csv -- b.csv", ["me", ["b.csv"], { file: ["a.csv"] }]],
     [`ask me -f a.csv ${"x".repeat(300)}`, ["me", ["x".repeat(300)], { file: ["a.csv"] }]],
