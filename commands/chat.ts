@@ -3,7 +3,7 @@ import type { AnyCommand } from "../lib/cli/parse/command.ts";
 import { textOption } from "../lib/cli/parse/options.ts";
 import { command } from "../lib/cli/parse/tree.ts";
 import { atMostOneOf } from "../lib/cli/parse/values.ts";
-import { open, sendOnly } from "../lib/cli/runs/opening.ts";
+import { open } from "../lib/cli/runs/opening.ts";
 import { withOpening } from "../lib/cli/runs/options.ts";
 import { AnswerTranscript } from "../lib/cli/transcript/answer.ts";
 import { requireOk, watchToEnd } from "../lib/cli/transcript/watch.ts";
@@ -35,11 +35,11 @@ export default function chat(cli: Cli): AnyCommand {
         rejoin: true,
         ...conversation !== undefined && { session: conversation },
       });
-      const { dialogue, prompt } = opening;
+      const { destination, prompt } = opening;
       if (prompt === undefined) {
         return await (await import("../lib/cli/chat/conversation.ts")).converse(cli, opening);
       }
-      const run = await sendOnly(cli, dialogue, { text: prompt });
+      const run = await destination.send(prompt);
       await cli.messages.hint(`conversation ${run.id}`);
       const transcript = cli.output.forPeople
         ? new (await import("../lib/cli/transcript/live.ts")).LiveTranscript(cli, run, {
@@ -47,7 +47,6 @@ export default function chat(cli: Cli): AnyCommand {
           full: opening.full,
         })
         : new AnswerTranscript(cli, run.id);
-      const follow = dialogue.follow.bind(dialogue);
-      requireOk(run, await watchToEnd(cli, run, { transcript, follow }));
+      requireOk(await watchToEnd(cli, run, { transcript }));
     });
 }

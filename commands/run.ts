@@ -9,7 +9,7 @@ import {
 } from "../lib/cli/runs/delivery.ts";
 import { open } from "../lib/cli/runs/opening.ts";
 import { goalOptions, type OpeningFlags, withOpening } from "../lib/cli/runs/options.ts";
-import { checkedPrompt } from "../lib/runs/dialogue.ts";
+import { checkedPrompt } from "../lib/runs/mod.ts";
 
 const DETAILS = `With no prompt, piped stdin is read. With no --environment, the default one is \
 used, or else the only one. With --session, the agent may be left out and only the new turn is shown.

@@ -6,9 +6,9 @@ import type { AnyCommand } from "../lib/cli/parse/command.ts";
 import { completedWith, parsedOption } from "../lib/cli/parse/options.ts";
 import { periodOf, sinceOption, untilOption } from "../lib/cli/parse/times.ts";
 import { command } from "../lib/cli/parse/tree.ts";
-import { formatCost } from "../lib/runs/cost.ts";
+import { formatCost, totalTokens } from "../lib/runs/mod.ts";
 import { type Grouping, GROUPINGS, isGrouping } from "../lib/usage/grouping.ts";
-import { allTokens, type UsageReport, usageReport, type UsageRow } from "../lib/usage/report.ts";
+import { type UsageReport, usageReport, type UsageRow } from "../lib/usage/report.ts";
 
 const BY_CHOICES = [...GROUPINGS, "metadata.KEY"];
 
@@ -90,7 +90,7 @@ function exactView(report: UsageReport): View<UsageRow> {
 function chartView(report: UsageReport): View<UsageRow> {
   const { data, total } = report;
   const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-  const sizeOf = total.costUsd ? ({ costUsd }: UsageRow): number => costUsd ?? 0 : allTokens;
+  const sizeOf = total.costUsd ? ({ costUsd }: UsageRow): number => costUsd ?? 0 : totalTokens;
   const largest = data.reduce((most, row) => Math.max(most, sizeOf(row)), 0);
   const totalRow = { ...total, key: "Total" };
   const figure = (header: string, value: (row: UsageRow) => string | number): Column<UsageRow> => ({
@@ -102,7 +102,7 @@ function chartView(report: UsageReport): View<UsageRow> {
     keyColumn(report),
     figure("Runs", ({ runs }) => runs),
     ...total.unpricedRuns > 0 ? [figure("Unpriced", ({ unpricedRuns }) => unpricedRuns || "")] : [],
-    figure("Tokens", (row) => compact.format(allTokens(row))),
+    figure("Tokens", (row) => compact.format(totalTokens(row))),
     figure("Cost", ({ costUsd }) => formatCost(costUsd ?? undefined)),
     {
       header: "",

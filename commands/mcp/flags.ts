@@ -1,7 +1,6 @@
 // The server's flags. `config` takes them too, and writes them into the set-up.
 import { ENVIRONMENTS, VAULTS } from "../../lib/api/collections.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
-import { defaultEnvironment } from "../../lib/cli/connection/resolve.ts";
 import type { AnyOption } from "../../lib/cli/parse/option.ts";
 import { booleanOption, completedWith, listOption } from "../../lib/cli/parse/options.ts";
 import { atMostOneOf } from "../../lib/cli/parse/values.ts";
@@ -50,15 +49,14 @@ export async function settingsOf(cli: Cli, flags: ServerFlags): Promise<ServerSe
   for (const [flag, value] of Object.entries(forRuns)) {
     atMostOneOf({ "--read-only": readOnly || undefined, [`--${flag}`]: value });
   }
-  const setup = await readSetup(cli, flags);
+  const { settings } = await readSetup(cli, flags);
   return {
     readOnly,
-    rules: setup.rules,
-    budget: setup.budget,
+    rules: { approve: settings.approve ?? [], deny: settings.deny ?? [] },
+    budget: settings.budget ?? {},
     roots: await Roots.open(cli.input, { given: root ?? [], context: cli.context }),
-    environment: setup.environment,
-    defaultEnvironment: async () => (await defaultEnvironment(cli))?.value,
-    vaults: setup.vaults ?? [],
+    environment: settings.environment,
+    vaults: settings.vaults ?? [],
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Cli } from "../../lib/cli/cli.ts";
+import { defaultEnvironment } from "../../lib/cli/connection/resolve.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { command, withOptions } from "../../lib/cli/parse/tree.ts";
 import { type ServerFlags, serverOptions, settingsOf } from "./flags.ts";
@@ -30,6 +31,7 @@ export default function serve(cli: Cli): AnyCommand {
     await server.serve({
       context,
       api: () => cli.api(),
+      defaultEnvironment: () => defaultEnvironment(cli),
       reporter: messages,
       adviceFor: (error) => adviceFor(cli, error),
     }, settings);

@@ -1,18 +1,16 @@
 // `approve`, `deny` and `answer`.
-import { UsageError } from "../../lib/base/errors.ts";
+import { OrkError, quote, UsageError } from "../../lib/base/errors.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import type { AnyCommand, Command } from "../../lib/cli/parse/command.ts";
 import { booleanOption, listOption, textOption } from "../../lib/cli/parse/options.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
 import { atMostOneOf, nonBlank } from "../../lib/cli/parse/values.ts";
-import { chooseRun, mayPrompt, runArgument } from "../../lib/cli/runs/choose.ts";
-import { engineFor } from "../../lib/cli/runs/engine.ts";
+import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
+import { mayPrompt, runsFor } from "../../lib/cli/runs/connect.ts";
 import { orkCommand } from "../../lib/cli/transcript/commands.ts";
 import { squeeze } from "../../lib/cli/transcript/format.ts";
-import { answerCalls, callWithId, fits, pendingCalls } from "../../lib/runs/answer.ts";
-import { callRecord } from "../../lib/runs/records.ts";
-import type { Answer } from "../../lib/runs/responder.ts";
-import type { ToolCall } from "../../lib/runs/tools.ts";
+import { askForApproval } from "../../lib/cli/transcript/questions.ts";
+import { type Answer, type Answers, callRecord, checkAnswers, fits, isRefusal, type RunSession, type ToolCall } from "../../lib/runs/mod.ts";
 
 interface CallFlags {
   call?: string[];
@@ -32,9 +30,7 @@ export function approve(cli: Cli): AnyCommand {
   return answerCommand({
     summary: "Let a waiting tool call run",
     examples: ["ork runs approve", "ork runs approve ses_4D8N2VQ7KX1M5TRB9CZH --all"],
-  }).action((given, flags) =>
-    respond(cli, given, { ...flags, answer: { decision: "allow" }, done: "Approved" })
-  );
+  }).action((given, flags) => respond(cli, given, { ...flags, answer: { decision: "allow" } }));
 }
 
 export function deny(cli: Cli): AnyCommand {
@@ -48,7 +44,6 @@ export function deny(cli: Cli): AnyCommand {
       respond(cli, given, {
         ...flags,
         answer: { decision: "deny", reason: nonBlank(reason) },
-        done: "Denied",
       })
     );
 }
@@ -72,7 +67,6 @@ export function answer(cli: Cli): AnyCommand {
       await respond(cli, given, {
         ...flags,
         answer: { result, isError: reason !== undefined },
-        done: "Answered",
       });
     });
 }
@@ -87,46 +81,69 @@ async function resultFrom({ input, context }: Cli, typed: string | undefined): P
 async function respond(
   cli: Cli,
   given: string | undefined,
-  { answer, done, ...flags }: CallFlags & { answer: Answer; done: string },
+  { answer, ...flags }: CallFlags & { answer: Answer },
 ): Promise<void> {
   atMostOneOf({ "--call": flags.call, "--all": flags.all || undefined });
-  const runId = await chooseRun(cli, given, { status: "waiting" });
-  const engine = await engineFor(cli);
-  const pending = await pendingCalls(engine, runId);
-  const calls = flags.call
-    ? [...new Set(flags.call)].map((id) => callWithId(pending, id.trim()))
-    // Whoever has just picked the run has not seen its call yet.
-    : await chooseCalls(cli, pending, {
-      answer,
-      all: flags.all ?? false,
-      unseen: given === undefined,
-    });
-  await answerCalls(engine, { runId, calls, answer });
-  await cli.output.print({ id: runId, calls: calls.map(callRecord) }, {
+  const id = await chooseRun(cli, given, { status: "waiting" });
+  const runs = await runsFor(cli);
+  const { session, status, pending } = await runs.info(id);
+  if (status !== "waiting") {
+    const why = status === "running" ? "it is working" : `it has finished: ${status}`;
+    throw new OrkError(`run ${id} is not waiting for an answer; ${why}`);
+  }
+  const fitting = pending.filter((call) => fits(call, answer));
+  // Whoever has just picked the run has not seen its call yet.
+  const isClear = flags.all || fitting.length === 0 ||
+    (fitting.length === 1 && given !== undefined);
+  const answers = flags.call
+    ? { calls: [...new Set(flags.call)].map((id) => callWithId(pending, id.trim())), answer }
+    // With none that fits, the check says what the call needs instead.
+    : isClear
+    ? { calls: fitting.length > 0 ? fitting : pending, answer }
+    : await askWhich(cli, session, { calls: fitting, answer });
+  await runs.answer(session, answers);
+  const done = "result" in answers.answer
+    ? "Answered"
+    : isRefusal(answers.answer)
+    ? "Denied"
+    : "Approved";
+  await cli.output.print({ id, calls: answers.calls.map(callRecord) }, {
     piped: "layout",
-    layout: () => calls.map((call) => ({ line: `${done} ${describe(call)}` })),
+    layout: () => answers.calls.map((call) => ({ line: `${done} ${describe(call)}` })),
   });
   if (cli.output.forPeople) {
-    await cli.messages.hint(`Follow it: ${orkCommand(cli, "runs", "tail", runId)}`);
+    await cli.messages.hint(`Follow it: ${orkCommand(cli, "runs", "tail", id)}`);
   }
 }
 
-async function chooseCalls(
+function callWithId(calls: readonly ToolCall[], id: string): ToolCall {
+  const call = calls.find((pending) => pending.id === id);
+  if (call) return call;
+  throw new OrkError(`the run is not waiting on the call ${quote(id)}`, {
+    kind: "not-found",
+    hints: calls.map(({ id, name = "?" }) => `It waits on ${id} (${name}).`),
+  });
+}
+
+async function askWhich(
   cli: Cli,
-  pending: readonly ToolCall[],
-  { answer, all, unseen }: { answer: Answer; all: boolean; unseen: boolean },
-): Promise<readonly ToolCall[]> {
-  const fitting = pending.filter((call) => fits(call, answer));
-  // Sending says what the call needs instead.
-  if (fitting.length === 0) return pending;
-  if (all || (fitting.length === 1 && !unseen)) return fitting;
+  session: RunSession,
+  { calls, answer }: Answers,
+): Promise<Answers> {
   if (!mayPrompt(cli)) {
-    throw new UsageError(`${fitting.length} calls are waiting; choose with --call, or pass --all`, {
-      hints: fitting.map((call) => `${call.id}  ${describe(call)}`),
+    throw new UsageError(`${calls.length} calls are waiting; choose with --call, or pass --all`, {
+      hints: calls.map((call) => `${call.id}  ${describe(call)}`),
     });
   }
-  const choices = fitting.map((value) => ({ value, label: describe(value) }));
-  return [await cli.context.prompts.pick({ message: "Which call?", choices })];
+  const approves = "decision" in answer && answer.decision === "allow";
+  const choices = calls.map((value) => ({ value, label: describe(value) }));
+  const call = approves && calls.length === 1
+    ? calls[0]!
+    : await cli.context.prompts.pick({ message: "Which call?", choices });
+  if (!approves) return { calls: [call], answer };
+  checkAnswers(session, { calls: [call], answer });
+  // A row of the picker is cut short, and Enter alone takes it.
+  return { calls: [call], answer: await askForApproval(cli, call) };
 }
 
 function describe({ name, input }: ToolCall): string {

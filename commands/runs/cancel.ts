@@ -2,8 +2,8 @@ import type { Cli } from "../../lib/cli/cli.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
 import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
-import { engineFor } from "../../lib/cli/runs/engine.ts";
-import { type Cancellation, cancelRun } from "../../lib/runs/cancel.ts";
+import { runsFor } from "../../lib/cli/runs/connect.ts";
+import type { Cancellation } from "../../lib/runs/mod.ts";
 
 export default function cancel(cli: Cli): AnyCommand {
   return command({
@@ -17,7 +17,7 @@ export default function cancel(cli: Cli): AnyCommand {
     .addArgument(runArgument())
     .action(async (given) => {
       const id = await chooseRun(cli, given, { status: "running" });
-      const result = await cancelRun(await engineFor(cli), id);
+      const result = await (await runsFor(cli)).cancel(id);
       await cli.output.print(result, {
         piped: "layout",
         layout: () => [{ line: describe(result) }],

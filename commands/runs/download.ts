@@ -3,10 +3,9 @@ import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
 import { fileOption } from "../../lib/cli/resource/long_values.ts";
 import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
-import { engineFor } from "../../lib/cli/runs/engine.ts";
+import { runsFor } from "../../lib/cli/runs/connect.ts";
 import { saveOutputs } from "../../lib/cli/runs/outputs.ts";
-import { outputsDueInMs } from "../../lib/runs/outputs.ts";
-import { probeAtRest } from "../../lib/runs/probe.ts";
+import { isOver, outputsDueInMs } from "../../lib/runs/mod.ts";
 
 export default function download(cli: Cli): AnyCommand {
   return command({
@@ -26,13 +25,11 @@ export default function download(cli: Cli): AnyCommand {
       ),
     )
     .action(async (given, { outputDir }) => {
-      const engine = await engineFor(cli);
-      const { ending, session: { id: runId } } = await probeAtRest(
-        engine,
-        await chooseRun(cli, given),
-      );
-      if (!ending) await cli.messages.warn(`run ${runId} is under way, so it may write more`);
-      const waitMs = ending ? outputsDueInMs(engine, ending.at) : 0;
+      const runs = await runsFor(cli);
+      const run = await runs.info(await chooseRun(cli, given));
+      const { id: runId } = run;
+      if (!isOver(run)) await cli.messages.warn(`run ${runId} is under way, so it may write more`);
+      const waitMs = isOver(run) ? outputsDueInMs(runs, run.finishedAt) : 0;
       // The agent chooses the names, and in the current folder they could replace the user's own.
       const directory = outputDir ?? runId.replace(/[^\w-]/g, "_");
       const saved = await saveOutputs(cli, { runId, directory, waitMs });

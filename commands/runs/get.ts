@@ -4,7 +4,7 @@ import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { booleanOption } from "../../lib/cli/parse/options.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
 import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
-import { engineFor } from "../../lib/cli/runs/engine.ts";
+import { runsFor } from "../../lib/cli/runs/connect.ts";
 import { runsView } from "../../lib/cli/runs/view.ts";
 import { howToAnswer } from "../../lib/cli/transcript/commands.ts";
 import {
@@ -15,7 +15,7 @@ import {
   uncutLine,
 } from "../../lib/cli/transcript/format.ts";
 import { turnsOf } from "../../lib/cli/transcript/turns.ts";
-import { readRun, type RunRecord, runRecord } from "../../lib/runs/read.ts";
+import { type RunRecord, runRecord } from "../../lib/runs/mod.ts";
 
 export default function get(cli: Cli): AnyCommand {
   return command({
@@ -36,12 +36,12 @@ export default function get(cli: Cli): AnyCommand {
     .action(async (given, { last, full = false }) => {
       const { output, context: { stdout: { isTerminal } } } = cli;
       const id = await chooseRun(cli, given);
-      const engine = await engineFor(cli);
-      const run = await readRun(engine, id);
+      const runs = await runsFor(cli);
+      const run = await runs.history(id);
       if (last) run.events = turnsOf(run.events).at(-1) ?? [];
       if (output.format === "markdown" || (output.format === "text" && isTerminal)) {
         const { printDetails } = await import("../../lib/cli/runs/details.ts");
-        await printDetails(cli, engine, { run, full });
+        await printDetails(cli, runs, { run, full });
       } else {
         const record = runRecord(run);
         const view = runsView({ terminal: isTerminal });
@@ -49,7 +49,7 @@ export default function get(cli: Cli): AnyCommand {
       }
       if (output.format !== "text") return;
       for (const call of run.pending) {
-        await cli.messages.note(howToAnswer(cli, run.summary.id, call).join("\n"));
+        await cli.messages.note(howToAnswer(cli, run.session, call).join("\n"));
       }
     });
 }
@@ -58,7 +58,7 @@ function pipedLayout(run: RunRecord, full: boolean): Block[] {
   const { id, subTask, status, startedAt, finishedAt } = run;
   const field = (label: string, value: string): Block => ({ line: `${label}:`.padEnd(10) + value });
   const transcript = run.events.flatMap((event) => (full ? uncutLine : plainLine)(event) ?? []);
-  const tokens = formatTokens(run.usage);
+  const tokens = run.usage && formatTokens(run.usage);
   return [
     field("Run", id),
     field("Agent", subTask.profile),

@@ -13,16 +13,9 @@ import { command } from "../../lib/cli/parse/tree.ts";
 import { atMostOneOf, nonBlank } from "../../lib/cli/parse/values.ts";
 import { referenceOption } from "../../lib/cli/resource/reference_flags.ts";
 import { DEFAULT_RUN_COUNT, NO_RUNS } from "../../lib/cli/runs/choose.ts";
-import { engineFor, serverTime } from "../../lib/cli/runs/engine.ts";
+import { runsFor, serverTime } from "../../lib/cli/runs/connect.ts";
 import { runsView } from "../../lib/cli/runs/view.ts";
-import {
-  listRuns,
-  runsAmong,
-  type SessionFilter,
-  type SessionPage,
-  STATUS_FILTERS,
-} from "../../lib/runs/list.ts";
-import type { RunSummary } from "../../lib/runs/summary.ts";
+import { listRuns, runsAmong, type RunSummary, type SessionFilter, type SessionPage, STATUS_FILTERS, summaryOf, triggerSessions } from "../../lib/runs/mod.ts";
 
 /** Each row can cost a request. */
 const MOST_ROWS = 10_000;
@@ -56,25 +49,25 @@ export default function list(cli: Cli): AnyCommand {
       const agent = nonBlank(flags.agent);
       const trigger = nonBlank(flags.trigger);
       const hasPeriod = Boolean(flags.since ?? flags.until);
-      const engine = await engineFor(cli);
+      const runs = await runsFor(cli);
       const filter = {
-        period: hasPeriod ? periodOf(flags, await serverTime(engine)) : undefined,
+        period: hasPeriod ? periodOf(flags, await serverTime(runs)) : undefined,
         agentId: agent && await cli.names.idOf(AGENTS, agent),
         status: flags.status || undefined,
         metadata: flags.metadata,
         limit: flags.all ? MOST_ROWS : flags.limit ?? DEFAULT_RUN_COUNT,
       };
       const pages = trigger
-        ? runsAmong(engine, await sessionsOfTrigger(cli, trigger, filter), filter)
-        : listRuns(engine, filter);
+        ? runsAmong(runs, await sessionsOfTrigger(cli, trigger, filter), filter)
+        : listRuns(runs, filter);
       const view = runsView({ terminal: cli.context.stdout.isTerminal });
       const rowByRow = output.format === "ndjson" || output.format === "id";
-      const runs: RunSummary[] = [];
+      const rows: RunSummary[] = [];
       let more = false;
       let failed = false;
       for await (const batch of pages) {
-        if (rowByRow) await output.print(batch.runs, view);
-        else runs.push(...batch.runs);
+        if (rowByRow) await output.print(batch.runs.map(summaryOf), view);
+        else rows.push(...batch.runs.map(summaryOf));
         more = batch.more;
         for (const { id, error } of batch.failures) {
           failed = true;
@@ -83,14 +76,14 @@ export default function list(cli: Cli): AnyCommand {
       }
 
       const asText = output.format === "text" || output.format === "table";
-      if (asText && runs.length === 0 && !failed) {
+      if (asText && rows.length === 0 && !failed) {
         return await messages.note(
           agent || trigger || filter.status || filter.metadata || hasPeriod
             ? "No runs match."
             : NO_RUNS,
         );
       }
-      if (!rowByRow) await output.print(runs, view);
+      if (!rowByRow) await output.print(rows, view);
       if (more && flags.all) await messages.warn(`stopped at ${MOST_ROWS} runs`);
       else if (more && asText) await messages.hint("There are older runs. Use --limit or --all.");
       if (failed) throw new SilentExit();
@@ -102,20 +95,19 @@ async function sessionsOfTrigger(
   reference: string,
   filter: SessionFilter,
 ): Promise<AsyncIterable<SessionPage>> {
-  const { triggerSessions } = await import("../../lib/runs/triggers.ts");
-  const engine = await engineFor(cli);
+  const runs = await runsFor(cli);
   try {
     const id = await cli.names.idOf(TRIGGERS, reference);
     const { name } = (await cli.names.rows(TRIGGERS)).map(TRIGGERS.read).find((row) =>
       row.id === id
     ) ?? {};
-    return triggerSessions(engine, { id, name }, filter);
+    return triggerSessions(runs, { id, name }, filter);
   } catch (error) {
     if (!(error instanceof OrkError && error.kind === "not-found")) throw error;
     // The runs of a trigger that has been deleted may still carry its name.
     const deleted = { id: undefined, name: reference };
-    const { value: first } = await triggerSessions(engine, deleted, {}).next();
+    const { value: first } = await triggerSessions(runs, deleted, {}).next();
     if (!first?.sessions.length) throw error;
-    return triggerSessions(engine, deleted, filter);
+    return triggerSessions(runs, deleted, filter);
   }
 }

@@ -10,9 +10,9 @@ import { ageOption } from "../../lib/cli/parse/times.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
 import { requireText } from "../../lib/cli/parse/values.ts";
 import { referenceOption } from "../../lib/cli/resource/reference_flags.ts";
-import { engineFor, serverTime } from "../../lib/cli/runs/engine.ts";
+import { runsFor, serverTime } from "../../lib/cli/runs/connect.ts";
 import { runsView } from "../../lib/cli/runs/view.ts";
-import { planPruning, prune, type Pruning } from "../../lib/runs/prune.ts";
+import { planPruning, prune, type Pruning } from "../../lib/runs/mod.ts";
 
 export default function pruneRuns(cli: Cli): AnyCommand {
   return command({
@@ -37,13 +37,13 @@ export default function pruneRuns(cli: Cli): AnyCommand {
       const { output, messages } = cli;
       // A script's empty variable must not widen this to every agent.
       const reference = agent === undefined ? undefined : requireText("--agent", agent);
-      const engine = await engineFor(cli);
+      const runs = await runsFor(cli);
       const options = {
-        before: new Date(Math.max(0, await serverTime(engine) - olderThan)),
+        before: new Date(Math.max(0, await serverTime(runs) - olderThan)),
         agentId: reference && await cli.names.idOf(AGENTS, reference),
         withUploads,
       };
-      const plan = await planPruning(engine, options);
+      const plan = await planPruning(runs, options);
       const view = runsView({ terminal: cli.context.stdout.isTerminal });
       const list = ({ runs, uploads }: Pruning, deleted: boolean): Promise<void> =>
         output.print({ runs, uploads, deleted }, {
@@ -56,7 +56,7 @@ export default function pruneRuns(cli: Cli): AnyCommand {
       const listsFirst = output.format === "text" || !goesAhead || !cli.flags.yes;
       if (listsFirst) await list(plan, false);
       if (goesAhead) await confirm(cli, { action: `delete ${amountOf(plan)}` });
-      const done = goesAhead ? await prune(engine, plan, options) : undefined;
+      const done = goesAhead ? await prune(runs, plan, options) : undefined;
       if (done && !listsFirst) await list(done, true);
       const failures = [...plan.failures, ...done?.failures ?? []];
       for (const { message } of failures) await messages.warn(message);

@@ -2,7 +2,7 @@ import type { Cli } from "../../lib/cli/cli.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { command, withOptions } from "../../lib/cli/parse/tree.ts";
 import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
-import { engineFor } from "../../lib/cli/runs/engine.ts";
+import { runsFor } from "../../lib/cli/runs/connect.ts";
 import {
   fullOption,
   timeoutOption,
@@ -11,10 +11,8 @@ import {
 } from "../../lib/cli/runs/options.ts";
 import { readTools } from "../../lib/cli/runs/tools.ts";
 import { canAsk } from "../../lib/cli/transcript/questions.ts";
-import { requireOk, runTranscript, watchToEnd } from "../../lib/cli/transcript/watch.ts";
-import { answeredBy } from "../../lib/runs/answering.ts";
-import { answeringFor } from "../../lib/runs/continuation.ts";
-import { Run } from "../../lib/runs/run.ts";
+import { requireOk, runTranscript, timedOut, watchToEnd } from "../../lib/cli/transcript/watch.ts";
+import { within } from "../../lib/system/clock.ts";
 
 const DETAILS = `It exits 0 if the run ends ok, and 1 if not. Ctrl-C only detaches.
 
@@ -35,18 +33,14 @@ export default function tail(cli: Cli): AnyCommand {
     const hasAnswers = (flags.approve ?? flags.deny ?? flags.tool ?? flags.tools) !== undefined;
     const wanted = await readTools(cli, flags);
     const id = await chooseRun(cli, given);
-    const engine = await engineFor(cli);
-    const run = await Run.replaying(engine, id);
-    const answering = (hasAnswers || canAsk(cli)) && !run.isOver
-      ? await answeringFor(engine, run.session, wanted)
-      : undefined;
-    for (const warning of answering?.warnings ?? []) await cli.messages.warn(warning);
-    const result = await watchToEnd(cli, run, {
-      transcript: await runTranscript(cli, run, flags),
-      follow: (options) => run.follow(answering ? answeredBy(run, answering, options) : options),
-      waitForOthers: !hasAnswers,
-      timeoutMs: flags.timeout,
+    const { timeout: timeoutMs } = flags;
+    const { clock } = cli.context;
+    const attaching = (await runsFor(cli)).attach(id, {
+      settings: hasAnswers || canAsk(cli) ? wanted : undefined,
     });
-    requireOk(run, result);
+    const run = await (timeoutMs ? within(clock, timeoutMs, attaching) : attaching);
+    if (!run) throw timedOut(cli, id, { timeoutMs });
+    const transcript = await runTranscript(cli, run, flags);
+    requireOk(await watchToEnd(cli, run, { transcript, waitForOthers: !hasAnswers, timeoutMs }));
   });
 }

@@ -1,5 +1,5 @@
 import { OrkError } from "../base/errors.ts";
-import { type Json, NestingError, parseJson } from "../base/json.ts";
+import { asArray, asObject, type Json, NestingError, parseJson } from "../base/json.ts";
 import { describeLimit, MAX_REPLY_BYTES, readLimited } from "../base/limits.ts";
 import { VERSION } from "../base/version.ts";
 import * as wire from "../base/wire.ts";
@@ -33,6 +33,8 @@ export interface ApiRequest {
   ungated?: boolean;
   /** Make one attempt only, for a caller with a retry policy of its own. */
   once?: boolean;
+  /** Which retryable failures to retry, in place of the usual ones. */
+  retryIf?: (error: unknown) => boolean;
   /** Replaces the client's limit. 0 is none. */
   timeoutMs?: number;
   signal?: AbortSignal | undefined;
@@ -185,6 +187,7 @@ export class ApiClient {
     return await withRetries(pacer ? () => pacer.run(once, attempt.signal) : once, {
       clock,
       signal: attempt.signal,
+      retryIf: keyed && sendsEvents(request) ? (error) => hasStatus(error, 429) : request.retryIf,
       onRetry: (error, ms) => trace?.(`* retrying in ${Math.round(ms)} ms: ${error.message}`),
     });
   }
@@ -260,6 +263,12 @@ export class ApiClient {
 const BETA_DIALECT = "managed-agents-2026-04-01";
 
 const ENGINE_ROUTE = /^\/(v1|apis\/[^/]+\.runorca\.ai)\//;
+
+/** Keys have no lock, so a retry during a slow first try would have the agent do the work twice. */
+function sendsEvents({ path, json }: ApiRequest): boolean {
+  return /^\/v1\/sessions\/[^/]+\/events$/.test(path) ||
+    asArray(asObject(json).initial_events).length > 0;
+}
 
 const readGroups = wire.object({ groups: wire.list(wire.object({ name: wire.text })) });
 

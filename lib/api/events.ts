@@ -59,9 +59,11 @@ export function outcomeEvent(
 /** Appends to a session's log. The reply's `data` echoes each event with its new id. */
 export function sendEvents(
   api: ApiClient,
-  { session, events, signal }: {
+  { session, events, idempotencyKey, signal }: {
     session: string;
     events: Json[];
+    /** For a caller that sends them again itself. */
+    idempotencyKey?: string;
     signal?: AbortSignal | undefined;
   },
 ): Promise<Json> {
@@ -69,6 +71,7 @@ export function sendEvents(
     method: "POST",
     path: SESSION_EVENTS.path(session),
     json: { events },
+    ...idempotencyKey && { headers: { "idempotency-key": idempotencyKey } },
     action: "send events",
     signal,
   });

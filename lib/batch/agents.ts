@@ -1,9 +1,7 @@
 // The agents of a batch, each at one version, however long the batch takes.
 import type { AgentVersion } from "../api/agent_versions.ts";
 import type { Agent } from "../api/resources/agent.ts";
-import type { PricedModel } from "../runs/cost.ts";
-import type { Engine } from "../runs/log.ts";
-import { fetchAgent } from "../runs/restrictions.ts";
+import { fetchAgent, type PricedModel, type Runs } from "../runs/mod.ts";
 
 export interface PinnedAgent extends Pick<Agent, "mcp_servers"> {
   id: string;
@@ -16,18 +14,18 @@ export function labelOf({ name, version }: Pick<PinnedAgent, "name" | "version">
   return `${name}@${version}`;
 }
 
-export async function pinAgent(engine: Engine, wanted: AgentVersion): Promise<PinnedAgent> {
-  const { agent } = await fetchAgent(engine, wanted);
+export async function pinAgent(runs: Runs, wanted: AgentVersion): Promise<PinnedAgent> {
+  const { agent } = await fetchAgent(runs, wanted);
   const { id = wanted.id, name = id, version = wanted.version ?? 1, model, mcp_servers } = agent;
   return { id, name, version, model, mcp_servers };
 }
 
 /** One that is named twice gives the same object twice. Two that share a name go by their ids. */
 export async function pinAgents(
-  engine: Engine,
+  runs: Runs,
   wanted: readonly AgentVersion[],
 ): Promise<PinnedAgent[]> {
-  const found = await Promise.all(wanted.map((agent) => pinAgent(engine, agent)));
+  const found = await Promise.all(wanted.map((agent) => pinAgent(runs, agent)));
   const named = found.map((agent) =>
     found.some(({ id, name }) => name === agent.name && id !== agent.id)
       ? { ...agent, name: agent.id }

@@ -2,15 +2,7 @@
 import { basename } from "node:path";
 import { quote, UsageError } from "../base/errors.ts";
 import { describeLimit } from "../base/limits.ts";
-import type { Engine } from "../runs/log.ts";
-import {
-  fileMount,
-  MAX_FILE_BYTES,
-  type Mount,
-  MOUNT_LIMITS,
-  Uploads,
-  UPLOADS_DIRECTORY,
-} from "../runs/mounts.ts";
+import { fileMount, MAX_FILE_BYTES, type Mount, MOUNT_LIMITS, type Runs, Uploads, UPLOADS_DIRECTORY } from "../runs/mod.ts";
 import type { Input } from "../system/input.ts";
 import { atLine, type Case, type CaseFile } from "./cases/mod.ts";
 import { digestOfContent } from "./digest.ts";
@@ -64,24 +56,22 @@ export class Attachments {
     return files.map((path) => `${basename(path)} ${this.#byPath.get(path)?.digest}`);
   }
 
-  async uploadShared(engine: Engine): Promise<void> {
-    await this.#upload(engine, this.#shared);
+  async uploadShared(runs: Runs): Promise<void> {
+    await this.#upload(runs, this.#shared);
   }
 
-  async mountsFor(engine: Engine, { files }: Case): Promise<Mount[]> {
+  async mountsFor(runs: Runs, { files }: Case): Promise<Mount[]> {
     const groups = [this.#shared, ...files.map((path) => this.#byPath.get(path)?.mounts ?? [])];
     const mounts: Mount[] = [];
-    for (const group of groups) mounts.push(...await this.#upload(engine, group));
+    for (const group of groups) mounts.push(...await this.#upload(runs, group));
     return mounts;
   }
 
-  #upload(engine: Engine, mounts: readonly Mount[]): Promise<Mount[]> {
+  #upload(runs: Runs, mounts: readonly Mount[]): Promise<Mount[]> {
     const known = this.#uploaded.get(mounts);
     if (known) return known;
-    const uploads = new Uploads(engine);
-    const sent = uploads.send(mounts).catch(async (error: unknown) => {
+    const sent = new Uploads(runs).send(mounts).catch((error: unknown) => {
       this.#uploaded.delete(mounts);
-      await uploads.discard();
       throw error;
     });
     this.#uploaded.set(mounts, sent);

@@ -1,29 +1,36 @@
-// Working through the tasks of a batch, several at a time, and only those that are left.
-import { addCosts } from "../runs/cost.ts";
-import type { Goals } from "../runs/goals.ts";
-import type { RunPlan } from "../runs/plan.ts";
+// Working through the trials of a batch, several at a time, and only those that are left.
+import { addCosts, type Goals, loadPrices, type RunPlan, type Runs, type RunSettings } from "../runs/mod.ts";
+import { shorten } from "../base/text.ts";
 import type { PinnedAgent } from "./agents.ts";
 import type { Attachments } from "./attachments.ts";
 import { attempt, type Runner } from "./attempt.ts";
-import { type EarlierRuns, metadataOf, nextStep, type Step } from "./earlier_runs.ts";
+import { type EarlierRuns, metadataOf, type NextAttempt, nextAttempt } from "./earlier_runs.ts";
 import type { OutputFolders } from "./outputs.ts";
 import { type CaseResult, judgeCostOf, keyOf, RESULT_FORMAT } from "./result.ts";
 import type { ResultsFile } from "./results_file.ts";
-import type { Task } from "./tasks.ts";
+import type { Trial } from "./trials.ts";
 
-export interface Job {
-  batch: string;
-  tasks: readonly Task[];
-  plans: ReadonlyMap<PinnedAgent, RunPlan>;
+export interface BatchOptions {
   goals: Goals;
   attachments: Attachments;
-  file: ResultsFile | undefined;
-  earlier: EarlierRuns;
   concurrency: number;
   retryFailed: boolean;
+  /** For each run, from when it starts working. 0 is no limit. */
+  timeoutMs: number;
   /** Counts stored results too. */
   maxTotalCostUsd: number | undefined;
-  outputs: OutputFolders | undefined;
+}
+
+/** A batch with all its names resolved. */
+export interface BatchSpec extends BatchOptions {
+  id: string;
+  agents: readonly PinnedAgent[];
+  settings: Omit<RunSettings, "agent">;
+  trials: readonly Trial[];
+  plans: ReadonlyMap<PinnedAgent, RunPlan>;
+  file: ResultsFile | undefined;
+  earlier: EarlierRuns;
+  folders: OutputFolders | undefined;
 }
 
 export interface ScoringRunner extends Runner {
@@ -31,10 +38,10 @@ export interface ScoringRunner extends Runner {
   mayStart: boolean;
 }
 
-export interface Hooks {
+export interface Hooks extends Pick<Runner, "onNotice"> {
   /** Adds an eval's checks to a result, which may be a stored one with checks from before. */
-  score?: (runner: ScoringRunner, task: Task, result: CaseResult) => Promise<CaseResult>;
-  /** Gets each task's result, once it is in the file. */
+  score?: (runner: ScoringRunner, trial: Trial, result: CaseResult) => Promise<CaseResult>;
+  /** Gets each trial's result, once it is in the file. */
   onResult(result: CaseResult): void | Promise<void>;
 }
 
@@ -55,118 +62,148 @@ export type Tally = {
 
 /** So many cases in a row whose requests got no answer show a fault that is none of theirs. */
 const OUTAGE_AFTER = 20;
+const LONGEST_TITLE = 60;
 
 export class Batch {
   readonly tally: Tally;
-  readonly #runner: Runner;
-  readonly #job: Job;
+  readonly runs: Runs;
+  readonly spec: BatchSpec;
   readonly #stop = new AbortController();
-  /** In the order in which they are taken. One with no step has its result already. */
-  readonly #planned: { task: Task; step: Step | undefined }[];
+  /** In the order in which they are taken. One with no next attempt has its result already. */
+  readonly #planned: { trial: Trial; next: NextAttempt | undefined }[];
   #unansweredInRow = 0;
   #hasUnpricedWork = false;
 
-  constructor(runner: Runner, job: Job) {
-    const signal = AbortSignal.any([this.#stop.signal, runner.engine.signal ?? []].flat());
-    this.#runner = { ...runner, engine: { ...runner.engine, signal } };
-    this.#job = job;
+  constructor(runs: Runs, spec: BatchSpec) {
+    this.runs = runs.with({
+      signal: AbortSignal.any([this.#stop.signal, runs.signal ?? []].flat()),
+    });
+    this.spec = spec;
     const counts = { done: 0, failed: 0, running: 0, reused: 0, costUsd: 0, unpricedRuns: 0 };
-    this.tally = { total: job.tasks.length, ...counts, stopped: undefined };
-    const planned = job.tasks.map((task) => {
-      const stored = job.file?.get(keyOf(task));
+    this.tally = { total: spec.trials.length, ...counts, stopped: undefined };
+    const planned = spec.trials.map((trial) => {
+      const stored = spec.file?.get(keyOf(trial));
       if (stored) this.#spend((stored.costUsd ?? 0) + judgeCostOf(stored));
-      return { task, step: nextStep(stored, job.earlier.cases.get(keyOf(task)), job) };
+      return { trial, next: nextAttempt(stored, spec.earlier.cases.get(keyOf(trial)), spec) };
     });
     // Runs under way come first: they may be waiting for an answer, and their cost is not counted yet.
-    const rankOf = (step: Step | undefined): number => step?.earlier?.isStarted ? 0 : step ? 2 : 1;
-    this.#planned = planned.sort((a, b) => rankOf(a.step) - rankOf(b.step));
+    const rankOf = (next: NextAttempt | undefined): number =>
+      next?.earlier?.isStarted ? 0 : next ? 2 : 1;
+    this.#planned = planned.sort((a, b) => rankOf(a.next) - rankOf(b.next));
   }
 
   /** Apart from the cases, so that a file which the engine refuses is not sent again for each. */
   async uploadSharedFiles(): Promise<void> {
-    if (!this.#planned.some(({ step }) => step && !step.earlier?.isStarted)) return;
-    await this.#job.attachments.uploadShared(this.#runner.engine);
+    if (!this.#planned.some(({ next }) => next && !next.earlier?.isStarted)) return;
+    await this.spec.attachments.uploadShared(this.runs);
   }
 
   /** Rejects on Ctrl-C, or on a fault that is no single case's. Runs under way then go on. */
   async run(hooks: Hooks): Promise<void> {
-    const { tasks, file, concurrency } = this.#job;
+    const { trials, file, concurrency } = this.spec;
     const queue = this.#planned.values();
     file?.prepare();
 
     const work = async (): Promise<void> => {
-      for (const { task, step } of queue) {
-        this.#runner.engine.signal?.throwIfAborted();
-        await this.#finish(task, step && this.#mayTake(step) ? step : undefined, hooks);
+      for (const { trial, next } of queue) {
+        this.runs.signal?.throwIfAborted();
+        await this.#finish(trial, next && this.#mayTake(next) ? next : undefined, hooks);
       }
     };
-    const workers = Array.from({ length: Math.min(concurrency, tasks.length) }, work);
+    const workers = Array.from({ length: Math.min(concurrency, trials.length) }, work);
     await Promise.all(workers.map((worker) => worker.catch((error) => this.#stop.abort(error))));
     this.#stop.signal.throwIfAborted();
   }
 
-  #mayTake({ earlier }: Step): boolean {
-    const hindrance = this.#hindrance();
+  /** Unlocks the results. */
+  async close(): Promise<void> {
+    await this.spec.file?.close();
+  }
+
+  #mayTake({ earlier }: NextAttempt): boolean {
+    const stopReason = this.#stopReason();
     // A run that is under way is paid for already.
-    if (!hindrance || (earlier?.isStarted && hindrance !== "outage")) return true;
-    this.tally.stopped = hindrance;
+    if (!stopReason || (earlier?.isStarted && stopReason !== "outage")) return true;
+    this.tally.stopped = stopReason;
     return false;
   }
 
-  #hindrance(): Tally["stopped"] {
+  #stopReason(): Tally["stopped"] {
     const { costUsd, stopped } = this.tally;
-    const { maxTotalCostUsd } = this.#job;
+    const { maxTotalCostUsd } = this.spec;
     if (stopped === "outage" || this.#unansweredInRow >= OUTAGE_AFTER) return "outage";
     if (maxTotalCostUsd === undefined) return undefined;
     return this.#hasUnpricedWork ? "unpriced" : costUsd >= maxTotalCostUsd ? "cost" : undefined;
   }
 
-  async #finish(task: Task, step: Step | undefined, { score, onResult }: Hooks): Promise<void> {
-    const { tally } = this;
-    const { file, outputs } = this.#job;
-    const stored = file?.get(keyOf(task));
-    tally.running += step ? 1 : 0;
-    let result = step ? await this.#attempt(task, step) : stored;
+  async #finish(trial: Trial, next: NextAttempt | undefined, hooks: Hooks): Promise<void> {
+    const { score, onResult, onNotice } = hooks;
+    const { tally, runs } = this;
+    const runner = { runs, timeoutMs: this.spec.timeoutMs, onNotice };
+    const { file, folders } = this.spec;
+    const stored = file?.get(keyOf(trial));
+    tally.running += next ? 1 : 0;
+    let result = next
+      ? await this.#attempt(runner, trial, next)
+      : stored && await this.#repriced(stored);
     if (!result) return;
     // A run that is taken up again is counted whole.
     const isSameRun = stored?.runId === result.runId;
     this.#spend((result.costUsd ?? 0) - (isSameRun ? stored?.costUsd ?? 0 : 0));
     this.#hasUnpricedWork ||= result.status === "ok" && result.costUsd === null;
-    if (outputs) result = await outputs.save(this.#runner.engine, result);
+    if (folders) result = await folders.save(this.runs, result);
     if (score) {
       const paidFor = new Set(result.checks?.map(({ judge }) => judge?.costUsd && judge.runId));
       // A case that has been started is also judged, whatever it has brought the total to.
-      const mayStart = step !== undefined || this.#hindrance() === undefined;
-      result = await score({ ...this.#runner, mayStart }, task, result);
+      const mayStart = next !== undefined || this.#stopReason() === undefined;
+      result = await score({ ...runner, mayStart }, trial, result);
       for (const { judge } of result.checks ?? []) {
         if (judge && !paidFor.has(judge.runId)) this.#spend(judge.costUsd ?? 0);
       }
     }
     if (!stored || JSON.stringify(result) !== JSON.stringify(stored)) file?.add(result);
 
-    tally.running -= step ? 1 : 0;
+    tally.running -= next ? 1 : 0;
     tally.done++;
-    if (!step) tally.reused++;
+    if (!next) tally.reused++;
     if (score ? !result.pass : result.status !== "ok") tally.failed++;
     if (result.runId !== null && result.costUsd === null) tally.unpricedRuns++;
     await onResult(result);
   }
 
-  async #attempt(task: Task, { attempt: number, earlier }: Step): Promise<CaseResult> {
-    const { batch, plans, goals, attachments } = this.#job;
-    const { id, agent, agentId, version, repeat, fingerprint, case: item } = task;
-    const made = await attempt(this.#runner, {
-      plan: plans.get(agent)!,
-      title: `${id}: ${item.prompt.slice(0, 200).replace(/\s+/g, " ").toWellFormed()}`,
+  async #attempt(
+    runner: Runner,
+    trial: Trial,
+    { attempt: number, earlier }: NextAttempt,
+  ): Promise<CaseResult> {
+    const { id: batch, plans, goals, attachments } = this.spec;
+    const { id, agent, agentId, version, repeat, fingerprint, case: item } = trial;
+    const made = await attempt(runner, {
+      ...plans.get(agent)!,
+      title: shorten(
+        `${id}: ${item.prompt.slice(0, 200).replace(/\s+/g, " ").toWellFormed()}`,
+        LONGEST_TITLE,
+      ),
       prompt: item.prompt,
       goals,
-      metadata: metadataOf({ batch, id, repeat, attempt: number, fingerprint }),
-      mounts: () => attachments.mountsFor(this.#runner.engine, item),
-      earlier,
+      labels: metadataOf({ batch, id, repeat, attempt: number, fingerprint }),
+      mounts: () => attachments.mountsFor(this.runs, item),
+      earlierRunId: earlier?.runId,
     });
     this.#unansweredInRow = made.status === "unfinished" ? this.#unansweredInRow + 1 : 0;
     const slot = { id, agent: agent.name, agentId, version, repeat, attempt: number };
     return { format: RESULT_FORMAT, batch, ...slot, ...made, fingerprint };
+  }
+
+  /** The prices may have been out of reach when the result was stored. */
+  async #repriced(stored: CaseResult): Promise<CaseResult> {
+    const { usage, costUsd, agentId, version } = stored;
+    if (costUsd !== null || !usage) return stored;
+    const { model } = this.spec.agents.find((agent) =>
+      agent.id === agentId && agent.version === version
+    )!;
+    const used = { ...model, id: this.spec.settings.model ?? model.id };
+    return { ...stored, costUsd: (await loadPrices(this.runs))?.costOfUsage(used, usage) ?? null };
   }
 
   #spend(dollars: number): void {

@@ -1,7 +1,6 @@
 // The runs that an earlier process made for a batch, found by their metadata.
-import { sessionPages } from "../runs/list.ts";
-import type { Engine } from "../runs/log.ts";
-import { type CaseResult, isOpen, keyOf, type Slot } from "./result.ts";
+import { type Runs, sessionPages } from "../runs/mod.ts";
+import { type CaseResult, isResumable, keyOf, type Slot } from "./result.ts";
 
 export const BATCH_KEY = "ork_batch";
 
@@ -34,13 +33,11 @@ export interface EarlierRuns {
   judges: Map<string, EarlierRun>;
 }
 
-export function noEarlierRuns(): EarlierRuns {
-  return { cases: new Map(), judges: new Map() };
-}
-
-export async function findEarlierRuns(engine: Engine, batch: string): Promise<EarlierRuns> {
-  const found = noEarlierRuns();
-  for await (const { sessions } of sessionPages(engine, { metadata: { [BATCH_KEY]: batch } })) {
+/** With no `batch`, there are none. */
+export async function findEarlierRuns(runs: Runs, batch: string | undefined): Promise<EarlierRuns> {
+  const found: EarlierRuns = { cases: new Map(), judges: new Map() };
+  if (batch === undefined) return found;
+  for await (const { sessions } of sessionPages(runs, { metadata: { [BATCH_KEY]: batch } })) {
     for (const { id: runId, agent, metadata, timing } of sessions) {
       const run: EarlierRun = {
         id: metadata.ork_case ?? "",
@@ -53,37 +50,37 @@ export async function findEarlierRuns(engine: Engine, batch: string): Promise<Ea
         runId,
         isStarted: Boolean(timing.started_at),
       };
-      const [runs, key] = metadata.ork_role === "judge"
+      const [latest, key] = metadata.ork_role === "judge"
         ? [found.judges, run.fingerprint]
         : [found.cases, keyOf(run)];
-      const other = runs.get(key);
+      const other = latest.get(key);
       // A create whose reply was lost can leave an empty session beside the one that did the work.
       const lead = other ? run.attempt - other.attempt || +run.isStarted - +other.isStarted : 1;
-      if (lead > 0) runs.set(key, run);
+      if (lead > 0) latest.set(key, run);
     }
   }
   return found;
 }
 
-/** A run to make, or with `earlier` to take up. */
-export interface Step {
+/** A run to make, or with `earlier` to resume. */
+export interface NextAttempt {
   attempt: number;
   earlier?: EarlierRun | undefined;
 }
 
 /** What is left to do, given the stored result and the engine's run. `undefined` if the result stands. */
-export function nextStep(
+export function nextAttempt(
   stored: Pick<CaseResult, "status" | "attempt" | "runId"> | undefined,
   earlier: EarlierRun | undefined,
   { retryFailed }: { retryFailed: boolean },
-): Step | undefined {
+): NextAttempt | undefined {
   if (stored?.status === "ok") return undefined;
   if (earlier && earlier.attempt > (stored?.attempt ?? 0)) {
     return { attempt: earlier.attempt, earlier };
   }
   if (!stored) return { attempt: 1 };
   const { attempt } = stored;
-  if (isOpen(stored)) {
+  if (isResumable(stored)) {
     return { attempt, earlier: earlier?.attempt === attempt ? earlier : undefined };
   }
   return retryFailed ? { attempt: attempt + 1 } : undefined;

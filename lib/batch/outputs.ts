@@ -1,22 +1,22 @@
 // The files that the run of a case wrote.
 import { join, resolve } from "node:path";
-import type { Engine } from "../runs/log.ts";
-import { downloadOutputs, listOutputs, outputsDueInMs } from "../runs/outputs.ts";
+import { downloadOutputs, listOutputs, outputsDueInMs, type Runs } from "../runs/mod.ts";
+import { cannot } from "../base/errors.ts";
 import { labelOf } from "./agents.ts";
 import { isCaseFault } from "./attempt.ts";
 import { digestOf } from "./digest.ts";
-import { type CaseResult, isOpen } from "./result.ts";
-import type { Task } from "./tasks.ts";
+import { type CaseResult, isResumable } from "./result.ts";
+import type { Trial } from "./trials.ts";
 
 /** Waits until the engine has had time to find them. A run that called no tool wrote none late. */
-async function untilListed(engine: Engine, { tools, finishedAt }: CaseResult): Promise<void> {
-  const dueMs = tools.length > 0 ? outputsDueInMs(engine, finishedAt ?? undefined) : 0;
-  if (dueMs > 0) await engine.clock.sleep(dueMs, engine.signal);
+async function untilListed(runs: Runs, { tools, finishedAt }: CaseResult): Promise<void> {
+  const dueMs = tools.length > 0 ? outputsDueInMs(runs, finishedAt ?? undefined) : 0;
+  if (dueMs > 0) await runs.clock.sleep(dueMs, runs.signal);
 }
 
-export async function writtenFiles(engine: Engine, result: CaseResult): Promise<string[]> {
-  await untilListed(engine, result);
-  return (await listOutputs(engine, result.runId!)).map(({ name }) => name);
+export async function writtenFiles(runs: Runs, result: CaseResult): Promise<string[]> {
+  await untilListed(runs, result);
+  return (await listOutputs(runs, result.runId!)).map(({ name }) => name);
 }
 
 /** A folder for each case, below one for each agent and above one for each repeat if there are several. */
@@ -31,15 +31,16 @@ export class OutputFolders {
 
   static async below(
     root: string,
-    { cwd, tasks }: { cwd: string; tasks: readonly Task[] },
+    { cwd, trials }: { cwd: string; trials: readonly Trial[] },
   ): Promise<OutputFolders> {
     // By id, since a stored result has the name that the agent had then.
     const labels = new Map(
-      tasks.map((task) => [`${task.agentId}@${task.version}`, labelOf(task.agent)]),
+      trials.map((trial) => [`${trial.agentId}@${trial.version}`, labelOf(trial.agent)]),
     );
+    await Deno.mkdir(resolve(cwd, root), { recursive: true }).catch(cannot("create", root));
     const agents = await folderNames([...labels.values()]);
-    const cases = await folderNames(tasks.map(({ id }) => id));
-    const hasRepeats = tasks.some(({ repeat }) => repeat > 1);
+    const cases = await folderNames(trials.map(({ id }) => id));
+    const hasRepeats = trials.some(({ repeat }) => repeat > 1);
     return new OutputFolders(cwd, ({ id, agentId, version, repeat }) =>
       join(
         root,
@@ -50,14 +51,14 @@ export class OutputFolders {
   }
 
   /** The result, with its files saved. If some are not, it is `unfinished`, and so tried again. */
-  async save(engine: Engine, result: CaseResult): Promise<CaseResult> {
+  async save(runs: Runs, result: CaseResult): Promise<CaseResult> {
     const { status } = result;
     const outputDir = this.#folderOf(result);
-    if (result.outputDir === outputDir || isOpen(result)) return result;
+    if (result.outputDir === outputDir || isResumable(result)) return result;
     try {
-      await untilListed(engine, result);
+      await untilListed(runs, result);
       const directory = resolve(this.#cwd, outputDir);
-      const { saved, failures } = await downloadOutputs(engine, {
+      const { saved, failures } = await downloadOutputs(runs, {
         runId: result.runId!,
         directory,
       });

@@ -1,7 +1,6 @@
 // The line that each case gets. Users keep these, so a field may be added but never changed.
 import { isObject, type Json } from "../base/json.ts";
-import type { FinalStatus } from "../runs/state.ts";
-import type { Usage } from "../runs/usage.ts";
+import type { FinalStatus, Usage } from "../runs/mod.ts";
 
 export const RESULT_FORMAT = 1;
 
@@ -12,10 +11,10 @@ export const RESULT_FORMAT = 1;
 export type CaseStatus = FinalStatus | "unmet" | "timeout" | "waiting" | "unfinished";
 
 /**
- * Whether the same command goes on with it unasked: its run may yet end well, or it has had none
- * and so has cost nothing.
+ * Whether a rerun resumes this case without --retry-failed: its run may yet end well, or it has had
+ * none and so has cost nothing.
  */
-export function isOpen({ status, runId }: Pick<CaseResult, "status" | "runId">): boolean {
+export function isResumable({ status, runId }: Pick<CaseResult, "status" | "runId">): boolean {
   return status === "waiting" || status === "unfinished" || runId === null;
 }
 
@@ -58,7 +57,8 @@ export type CaseResult = {
   answer: string | null;
   /** The answer's JSON, where a schema was asked for. */
   value?: Json | undefined;
-  usage: Usage;
+  /** `null` if the server counted no tokens. */
+  usage: Usage | null;
   costUsd: number | null;
   durationMs: number | null;
   finishedAt: string | null;

@@ -15,10 +15,6 @@ const OPENING = `{"format":${RESULT_FORMAT},"batch":"`;
 const NEWLINE = 10;
 const CHUNK_BYTES = 256 * 1024;
 
-export function newBatchId(): string {
-  return crypto.randomUUID();
-}
-
 interface Span {
   start: number;
   /** Without the line break. */
@@ -60,7 +56,7 @@ export class ResultsFile {
   }
 
   get batch(): string {
-    return this.#batch ??= newBatchId();
+    return this.#batch ??= crypto.randomUUID();
   }
 
   /** Whether an earlier process may have started runs for it. */

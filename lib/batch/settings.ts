@@ -4,10 +4,7 @@
 import { join } from "node:path";
 import { quote, UsageError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
-import type { PlacedFolder } from "../runs/folder_mount.ts";
-import type { Goals } from "../runs/goals.ts";
-import type { Mount } from "../runs/mounts.ts";
-import type { RunPlan, RunSettings } from "../runs/plan.ts";
+import type { Goals, Mount, PlacedFolder, RunPlan, RunSettings } from "../runs/mod.ts";
 import type { Input } from "../system/input.ts";
 import { digestOf, digestOfContent } from "./digest.ts";
 
@@ -40,29 +37,29 @@ export async function digestOfMounts(
   return await digestOf(parts);
 }
 
-export interface Settings extends Omit<RunSettings, "agent" | "environmentId"> {
-  plan: RunPlan;
-  goals: Goals;
-  mounts: readonly Mount[];
-  mountsDigest: string;
-}
-
-export function digestOfSettings(settings: Settings): Promise<string> {
-  const { plan: { body }, goals, budget, mounts } = settings;
+export function digestOfSettings(
+  { settings, plan, goals, mounts, mountsDigest }: {
+    settings: Omit<RunSettings, "agent">;
+    plan: RunPlan;
+    goals: Goals;
+    mounts: readonly Mount[];
+    mountsDigest: string;
+  },
+): Promise<string> {
   return digestOf({
-    environment: body.environment_id,
-    vaults: body.vault_ids,
+    environment: plan.request.environmentId,
+    vaults: plan.request.vaultIds,
     model: settings.model,
     system: settings.system,
-    maxCostUsd: budget?.maxCostUsd,
-    maxTokens: budget?.maxTokens,
-    denied: settings.rules?.deny.map(({ text }) => text).sort(),
+    maxCostUsd: settings.budget?.maxCostUsd,
+    maxTokens: settings.budget?.maxTokens,
+    denied: settings.deny?.map(({ text }) => text).sort(),
     tools: [...settings.declaredTools ?? []],
     rubric: goals.rubric,
     schema: goals.schema?.schema,
     stores: mounts.flatMap((mount) =>
       mount.type === "memory" ? [[mount.storeId, mount.readOnly]] : []
     ),
-    mounts: settings.mountsDigest,
+    mounts: mountsDigest,
   });
 }

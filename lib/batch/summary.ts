@@ -1,11 +1,11 @@
 // What an eval found. The case is the unit of every estimate: its repeats are not independent.
 import { abridge, countOf } from "../base/text.ts";
-import { addCosts } from "../runs/cost.ts";
+import { addCosts } from "../runs/mod.ts";
 import { labelOf, type PinnedAgent } from "./agents.ts";
 import type { Case } from "./cases/mod.ts";
 import { type CaseResult, judgeCostOf, keyOf, type Outcome } from "./result.ts";
 import { quantile, signFlipTest, wilsonInterval } from "./statistics.ts";
-import type { Design } from "./tasks.ts";
+import type { Design } from "./trials.ts";
 
 /** The runs of one case by one agent. */
 export interface Trial {

@@ -4,7 +4,13 @@ import { writeAll } from "../system/files.ts";
 import { processRunner } from "../system/subprocess.ts";
 import type { Context, OutputStream } from "../system/context.ts";
 import { networkFetch, trustSystemCertificates } from "../system/network.ts";
-import { isReaderGone, stdoutWriter, type Write, writeStderr } from "../system/stdio.ts";
+import {
+  isReaderGone,
+  stdinHasInput,
+  stdoutWriter,
+  type Write,
+  writeStderr,
+} from "../system/stdio.ts";
 import { trapSignals } from "./signals.ts";
 import { lazyPrompter } from "./prompt/lazy.ts";
 import { Interrupts } from "../system/interrupts.ts";
@@ -25,7 +31,11 @@ export function systemContext(): Context {
     env,
     cwd: () => Deno.cwd(),
     os: Deno.build.os,
-    stdin: { isTerminal: Deno.stdin.isTerminal(), isRedirected, open: () => Deno.stdin.readable },
+    stdin: {
+      isTerminal: Deno.stdin.isTerminal(),
+      hasInput: stdinHasInput,
+      open: () => Deno.stdin.readable,
+    },
     stdout,
     // There is nowhere to report a failure to write a message.
     stderr: { ...stderr, write: (content) => stderr.write(content).catch(() => {}) },
@@ -36,16 +46,6 @@ export function systemContext(): Context {
     interrupts,
   };
   return context;
-}
-
-function isRedirected(): boolean {
-  try {
-    const { isFifo, isFile, size } = Deno.statSync("/dev/stdin");
-    return Boolean(isFifo) || (isFile && size > 0);
-  } catch {
-    // Windows has no such path.
-    return false;
-  }
 }
 
 function outputStream(

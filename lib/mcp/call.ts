@@ -7,8 +7,9 @@ import type {
   ServerRequest,
 } from "@modelcontextprotocol/sdk/types";
 import { Names } from "../api/names.ts";
-import { OrkError, reasonOf } from "../base/errors.ts";
+import { OrkError, quote, reasonOf, UsageError } from "../base/errors.ts";
 import { safeLine, shorten } from "../base/text.ts";
+import { Runs } from "../runs/mod.ts";
 import type { Clock } from "../system/clock.ts";
 import type { Host } from "./settings.ts";
 import type { Call, Tool } from "./tool.ts";
@@ -47,10 +48,25 @@ export async function callTool(tool: Tool, invocation: Invocation): Promise<Call
     });
   try {
     const api = await host.api();
-    const result = await tool.run(input, {
-      engine: { api, clock, signal },
-      lasting: { api, clock, signal: closed },
+    const warnings: string[] = [];
+    // New for each call, since it remembers its listings.
+    const background = new Runs({
+      api,
       names: new Names(() => Promise.resolve(api)),
+      clock,
+      signal: closed,
+      warn: (text) => void warnings.push(text),
+      defaultEnvironment: host.defaultEnvironment,
+      chooseEnvironment(all): never {
+        throw new UsageError(`there are ${all.length} environments; name one in \`environment\``, {
+          hints: all.map(({ id, name }) => `${id}  ${quote(name)}`),
+        });
+      },
+    });
+    const result = await tool.run(input, {
+      runs: background.with({ signal }),
+      background,
+      warnings,
       closing,
       redact,
       brief,

@@ -2,11 +2,7 @@
 import * as z from "zod";
 import { asText } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
-import type { RunEvent } from "../runs/events.ts";
-import { STATUS_FILTERS } from "../runs/list.ts";
-import { recordOf } from "../runs/records.ts";
-import type { ToolCall } from "../runs/tools.ts";
-import type { Usage } from "../runs/usage.ts";
+import { recordOf, type RunEvent, type RunResult, STATUS_FILTERS, turnStatusOf, type Usage } from "../runs/mod.ts";
 import { NEXT_OFFSET, textPage } from "./bounds.ts";
 import { type Call, NEXT } from "./tool.ts";
 
@@ -16,7 +12,10 @@ const LONGEST_DETAIL = 1000;
 export const STATUS = z.enum(STATUS_FILTERS).describe(
   "running and waiting are not over; waiting needs answer_call. Only ok is a success",
 );
-export type Status = z.output<typeof STATUS>;
+
+export function statusOf({ status }: Pick<RunResult, "status">): z.output<typeof STATUS> {
+  return status === "waiting" ? status : turnStatusOf(status);
+}
 
 export const TOKENS = z.object({
   input: z.number(),
@@ -45,34 +44,21 @@ export const RUN_STATE = z.object({
     input: z.string().describe("As JSON. A long one is cut here, and whole in the transcript"),
     needs: z.enum(["approval", "result"]),
   })).optional().describe(`The first ${MOST_CALLS} calls that the run is waiting on`),
-  tokens: TOKENS,
+  tokens: TOKENS.optional().describe("Of all its turns, if the server counts them"),
   cost_usd: z.number().optional().describe("An estimate for all its turns, if the price is known"),
   next_offset: NEXT_OFFSET,
   next: NEXT,
 });
 
-export interface RunFacts {
-  id: string;
-  status: Status;
-  answer: string | undefined;
-  /** What the latest turn logged last, or why it ended. */
-  error: string | undefined;
-  pending: readonly ToolCall[];
-  usage: Usage;
-  costUsd?: number | undefined;
-}
-
-export function isOver(status: Status): boolean {
-  return status !== "running" && status !== "waiting";
-}
-
 /** `offset` is into the answer. */
 export function runState(
   { redact }: Call,
-  { id, status, answer, error, pending, usage, costUsd }: RunFacts,
+  result: RunResult,
   offset = 0,
 ): z.input<typeof RUN_STATE> {
-  const state = { run_id: id, status, tokens: tokensOf(usage), cost_usd: costUsd };
+  const { id, answer, error, pending, usage, costUsd } = result;
+  const status = statusOf(result);
+  const state = { run_id: id, status, tokens: usage && tokensOf(usage), cost_usd: costUsd };
   const detail = (text: string): string => shorten(redact(text), LONGEST_DETAIL);
   if (status === "running") return { ...state, next: "It goes on. Call wait_for_run." };
   if (status === "waiting") {
@@ -88,14 +74,7 @@ export function runState(
     };
   }
   const { text, ...more } = textPage(redact(answer ?? ""), { offset, again: "get_run" });
-  const why = status === "ok" ? undefined : error && detail(error);
-  return { ...state, answer: answer && text, error: why, ...more };
-}
-
-/** The last error of the latest turn, given the one before this event. */
-export function latestError(before: string | undefined, event: RunEvent): string | undefined {
-  if (event.type === "user_message") return undefined;
-  return event.type === "error" ? event.message ?? before : before;
+  return { ...state, answer: answer && text, error: error && detail(error), ...more };
 }
 
 /** An event as text with nothing cut, or `undefined` for one that tells a reader nothing. */

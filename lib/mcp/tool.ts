@@ -1,16 +1,26 @@
 // What a tool of the MCP server is, and what it is given for each call.
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/sdk/types";
 import * as z from "zod";
-import { checkedReference, type Names } from "../api/names.ts";
-import type { Engine } from "../runs/log.ts";
+import { checkedReference } from "../api/names.ts";
+import type { Runs } from "../runs/mod.ts";
+import type { Deliveries } from "./deliveries.ts";
+import type { ServerSettings } from "./settings.ts";
+import type { Supervisor } from "./supervisor.ts";
+
+/** What the tools of one server share from call to call. */
+export interface ServerState {
+  settings: ServerSettings;
+  supervisor: Supervisor;
+  deliveries: Deliveries;
+}
 
 export interface Call {
   /** Its signal aborts when the client cancels the call. */
-  engine: Engine & { signal: AbortSignal };
+  runs: Runs;
   /** For work that has to go on although the call is cancelled, or after it has returned. */
-  lasting: Engine;
-  /** New for each call, since it remembers its listings. */
-  names: Names;
+  background: Runs;
+  /** What `runs` and `background` have warned of during the call. */
+  warnings: string[];
   /** Aborts when the client has closed stdin. Nothing may wait long after that. */
   closing: AbortSignal;
   /** Blanks out ork's credentials. Results get this anyway, but text must have it before a cut. */

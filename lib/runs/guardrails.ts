@@ -1,11 +1,14 @@
 // Guardrails that ork attaches to single runs. They apply only where they are named.
 import { GUARDRAILS } from "../api/collections.ts";
-import { MissingGroupError } from "../api/errors.ts";
+import { hasStatus } from "../api/errors.ts";
 import { createdId } from "../api/names.ts";
 import { LARGEST_PAGE, listAll } from "../api/paging.ts";
+import type { Agent } from "../api/resources/agent.ts";
 import type { Guardrail } from "../api/resources/guardrail.ts";
+import { isRetryable } from "../api/retry.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
-import type { Engine } from "./log.ts";
+import { fetchAgent } from "./agents.ts";
+import { cached, type RunContext } from "./context.ts";
 
 export interface RunGuardrail {
   name: string;
@@ -14,29 +17,46 @@ export interface RunGuardrail {
   phases: string[];
 }
 
-async function listGuardrails({ api, signal }: Engine): Promise<Guardrail[]> {
-  const query = { limit: LARGEST_PAGE };
-  const rows = await listAll(api, {
-    path: GUARDRAILS.path(),
-    query,
-    action: "list guardrails",
-    signal,
+/** Those in force. A server that has no guardrails gives none. */
+export function listGuardrails(context: RunContext): Promise<Guardrail[]> {
+  return cached(context, "guardrails", async ({ api }) => {
+    // Asking for the API groups first would cost a round trip, and a 404 says the same.
+    const request = { path: GUARDRAILS.path(), ungated: true, retryIf: isRetryable };
+    const rows = await listAll(api, {
+      ...request,
+      query: { limit: LARGEST_PAGE },
+      action: "list guardrails",
+    })
+      .catch((error: unknown) => hasStatus(error, 404) ? [] : Promise.reject(error));
+    return rows.map(GUARDRAILS.read).filter(({ archived_at, enabled }) => !archived_at && enabled);
   });
-  return rows.map(GUARDRAILS.read).filter(({ archived_at, enabled }) => !archived_at && enabled);
+}
+
+/** The wanted guardrails that bind this version of an agent: its own, and those of wider scopes. */
+export async function agentGuardrails(
+  context: RunContext,
+  version: Pick<Agent, "id" | "version">,
+  isWanted: (guardrail: Guardrail) => boolean,
+): Promise<Guardrail[]> {
+  const wanted = (await listGuardrails(context)).filter(isWanted);
+  // A session does not show the guardrails that its agent names.
+  const own = wanted.some(({ scope }) => scope === "explicit")
+    ? (await fetchAgent(context, version)).agent.guardrail_ids
+    : [];
+  return wanted.filter(({ id = "", scope }) => scope !== "explicit" || own.includes(id));
 }
 
 /** The ids of these guardrails. Each is created unless one with the very same rule exists. */
 export async function ensureGuardrails(
-  engine: Engine,
+  context: RunContext,
   wanted: readonly RunGuardrail[],
 ): Promise<string[]> {
-  if (wanted.length === 0) return [];
-  const existing = await listGuardrails(engine);
+  const existing = await listGuardrails(context);
   return await Promise.all(wanted.map(async (guardrail) => {
     const id = existing.findLast((found) => isSame(found, guardrail))?.id;
     if (id) return id;
     const { name, builtin, params, phases } = guardrail;
-    const reply = await engine.api.json({
+    const reply = await context.api.json({
       method: "POST",
       path: GUARDRAILS.path(),
       json: {
@@ -47,8 +67,9 @@ export async function ensureGuardrails(
         rule: { kind: "builtin", builtin, params },
       },
       action: `create the guardrail "${name}"`,
-      signal: engine.signal,
+      signal: context.signal,
     });
+    existing.push(GUARDRAILS.read(reply));
     return createdId(reply, GUARDRAILS);
   }));
 }
@@ -57,17 +78,5 @@ function isSame({ scope, rule, phases }: Guardrail, wanted: RunGuardrail): boole
   const sorted = (params: JsonObject): string => JSON.stringify(Object.entries(params).sort());
   return scope === "explicit" && rule.builtin === wanted.builtin &&
     sorted(asObject(rule.params)) === sorted(wanted.params) &&
-    wanted.phases.every((phase) => phases.includes(phase));
-}
-
-/** Whether some guardrail of an agent, which names `own`, could ask for an approval. */
-export async function mayGuardrailAsk(engine: Engine, own: readonly string[]): Promise<boolean> {
-  const guardrails = await listGuardrails(engine).catch((error: unknown) => {
-    if (error instanceof MissingGroupError) return [];
-    throw error;
-  });
-  return guardrails.some(({ id = "", scope, phases, rule }) =>
-    (scope !== "explicit" || own.includes(id)) && phases.includes("tool_call") &&
-    rule.on_false !== "deny" && rule.builtin !== "block_tools"
-  );
+    String(phases.toSorted()) === String(wanted.phases.toSorted());
 }

@@ -5,20 +5,23 @@ import { hasStatus } from "../api/errors.ts";
 import { hasMore, LARGEST_PAGE, pages, rowsIn } from "../api/paging.ts";
 import { createdWithin, isWithin, type Period } from "../api/period.ts";
 import { OrkError, SilentExit } from "../base/errors.ts";
-import { type Engine, type RunSession, sessionOf } from "./log.ts";
-import { probe } from "./probe.ts";
-import { RUN_STATUSES } from "./state.ts";
-import { hasStarted } from "./status.ts";
-import { type RunSummary, summaryOf } from "./summary.ts";
+import type { RunContext } from "./context.ts";
+import { listGuardrails } from "./guardrails.ts";
+import { probe } from "./log/probe.ts";
+import { TURN_STATUSES } from "./log/state.ts";
+import { hasEnded, hasStarted, type RunSession, sessionOf } from "./log/session.ts";
+import { infoOf, type RunInfo } from "./result.ts";
 
 /** `waiting` is the part of `running` that is paused. */
-export const STATUS_FILTERS = [...RUN_STATUSES, "waiting"] as const;
+export const STATUS_FILTERS = [...TURN_STATUSES, "waiting"] as const;
 
 export interface SessionFilter {
   agentId?: string | undefined;
   metadata?: Readonly<Record<string, string>> | undefined;
   /** When the session was made. */
   period?: Period | undefined;
+  /** Leaves out those that take no more messages. */
+  liveOnly?: boolean | undefined;
 }
 
 export interface RunFilter extends SessionFilter {
@@ -32,7 +35,7 @@ export interface SessionPage {
 }
 
 export interface RunPage {
-  runs: RunSummary[];
+  runs: RunInfo[];
   /** The runs whose status could not be read. */
   failures: { id: string; error: OrkError }[];
   /** Whether there are further sessions. */
@@ -41,7 +44,7 @@ export interface RunPage {
 
 /** Sessions, newest first, archived ones included. */
 export async function* sessionPages(
-  { api, signal }: Engine,
+  { api, signal }: RunContext,
   { pageSize = LARGEST_PAGE, ...filter }: SessionFilter & { pageSize?: number },
 ): AsyncGenerator<SessionPage> {
   const { agentId, metadata = {}, period } = filter;
@@ -65,9 +68,9 @@ export async function* sessionPages(
 
 export function isWantedSession(
   session: RunSession,
-  { agentId, metadata = {}, period }: SessionFilter,
+  { agentId, metadata = {}, period, liveOnly }: SessionFilter,
 ): boolean {
-  return session.id !== "" &&
+  return session.id !== "" && !(liveOnly && hasEnded(session)) &&
     Object.entries(metadata).every(([key, value]) => session.metadata[key] === value) &&
     (!agentId || isSameAgent(session.agent.id, agentId)) &&
     (!period || isWithin(session.created_at, period));
@@ -83,25 +86,27 @@ function isSameAgent(one: string | undefined, other: string): boolean {
 export const CONCURRENT_PROBES = 10;
 
 /** Runs, newest first, a page at a time. */
-export function listRuns(engine: Engine, filter: RunFilter): AsyncGenerator<RunPage> {
+export function listRuns(context: RunContext, filter: RunFilter): AsyncGenerator<RunPage> {
   const { status, limit } = filter;
   const pageSize = status ? LARGEST_PAGE : Math.min(limit, LARGEST_PAGE);
-  return runsAmong(engine, sessionPages(engine, { ...filter, pageSize }), filter);
+  return runsAmong(context, sessionPages(context, { ...filter, pageSize }), filter);
 }
 
 export async function* runsAmong(
-  engine: Engine,
+  context: RunContext,
   listed: AsyncIterable<SessionPage>,
   { status, limit }: Pick<RunFilter, "status" | "limit">,
 ): AsyncGenerator<RunPage> {
-  const paced = { ...engine, api: engine.api.paced() };
+  const paced = { ...context, api: context.api.paced() };
   const inTurn = pLimit(CONCURRENT_PROBES);
-  const isWanted = (run: RunSummary): boolean =>
-    status === "waiting" ? run.waitingFor !== undefined : !status || run.status === status;
+  const isWanted = (run: RunInfo): boolean =>
+    !status || run.status === status || (status === "running" && run.status === "waiting");
+  // Each probe needs them, so they share a round trip with the sessions.
+  listGuardrails(paced).catch(() => {});
   let wanted = limit;
   for await (const page of listed) {
     const sessions = page.sessions.filter(hasStarted);
-    const runs: RunSummary[] = [];
+    const runs: RunInfo[] = [];
     const failures: RunPage["failures"] = [];
     const lacking = (): number => wanted - runs.length - (status ? 0 : failures.length);
     while (sessions.length > 0 && lacking() > 0) {
@@ -109,7 +114,7 @@ export async function* runsAmong(
       const probed = await inTurn.map(
         next,
         (session) =>
-          probe(paced, session).then(summaryOf, (error: unknown) => {
+          probe(paced, session).then((found) => infoOf(found), (error: unknown) => {
             if (!(error instanceof OrkError) || error instanceof SilentExit) {
               throw error;
             }

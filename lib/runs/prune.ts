@@ -4,9 +4,11 @@ import { FILES, itemPath, SESSIONS } from "../api/collections.ts";
 import { hasStatus } from "../api/errors.ts";
 import { OrkError, quote, SilentExit } from "../base/errors.ts";
 import { CONCURRENT_PROBES, runsAmong, type SessionPage, sessionPages } from "./list.ts";
-import type { Engine, RunSession } from "./log.ts";
-import { probeById } from "./probe.ts";
-import { type RunSummary, summaryOf } from "./summary.ts";
+import type { RunContext } from "./context.ts";
+import { probeById } from "./log/probe.ts";
+import type { RunSession } from "./log/session.ts";
+import { type RunSummary, summaryOf } from "./records.ts";
+import { infoOf } from "./result.ts";
 
 export interface PruneOptions {
   /** Runs that finished before this go. */
@@ -32,9 +34,9 @@ function filesOf({ resources }: RunSession): string[] {
 }
 
 /** What would be deleted. It changes nothing. */
-export async function planPruning(engine: Engine, options: PruneOptions): Promise<Pruning> {
+export async function planPruning(context: RunContext, options: PruneOptions): Promise<Pruning> {
   const { before, agentId, withUploads } = options;
-  const paced = { ...engine, api: engine.api.paced() };
+  const paced = { ...context, api: context.api.paced() };
   const mounted = new Map<string, string[]>();
   async function* listed(): AsyncGenerator<SessionPage> {
     for await (const page of sessionPages(paced, { agentId, period: { until: before } })) {
@@ -44,7 +46,7 @@ export async function planPruning(engine: Engine, options: PruneOptions): Promis
   }
   const plan: Pruning = { runs: [], uploads: [], failures: [] };
   for await (const { runs, failures } of runsAmong(paced, listed(), { limit: Infinity })) {
-    plan.runs.push(...runs.filter((run) => isOld(run, before)));
+    plan.runs.push(...runs.map(summaryOf).filter((run) => isOld(run, before)));
     plan.failures.push(...failures.map(({ error }) => error));
   }
   if (!withUploads) return plan;
@@ -64,11 +66,11 @@ export async function planPruning(engine: Engine, options: PruneOptions): Promis
 
 /** Deletes what is in the plan and still old and unused, and gives what did go. */
 export async function prune(
-  engine: Engine,
+  context: RunContext,
   plan: Pruning,
   { before }: PruneOptions,
 ): Promise<Pruning> {
-  const paced = { ...engine, api: engine.api.paced() };
+  const paced = { ...context, api: context.api.paced() };
   const failures: OrkError[] = [];
   const remove = (path: string, what: string): Promise<boolean> =>
     paced.api.json({ method: "DELETE", path, action: `delete ${what}` }).then(() => true);
@@ -77,7 +79,7 @@ export async function prune(
     plan.runs,
     failures,
     async ({ id }) =>
-      isOld(summaryOf(await probeById(paced, id)), before) &&
+      isOld(summaryOf(infoOf(await probeById(paced, id))), before) &&
       await remove(itemPath(SESSIONS, id), `run ${id}`),
   );
   const unused = await unusedAmong(paced, plan.uploads, new Set());
@@ -91,13 +93,13 @@ export async function prune(
 
 /** Those of the files that no session mounts, apart from the sessions that are `going`. */
 async function unusedAmong(
-  engine: Engine,
+  context: RunContext,
   files: readonly string[],
   going: ReadonlySet<string>,
 ): Promise<string[]> {
   const unused = new Set(files);
   if (unused.size === 0) return [];
-  for await (const { sessions } of sessionPages(engine, {})) {
+  for await (const { sessions } of sessionPages(context, {})) {
     for (const id of sessions.filter(({ id }) => !going.has(id)).flatMap(filesOf)) {
       unused.delete(id);
     }

@@ -1,9 +1,54 @@
-// Run events as scripts get them. These types and fields are released, so they may only gain more.
+// Runs and their events as scripts get them. These types and fields are released, so they may only gain more.
 import type { Json } from "../base/json.ts";
-import type { RunEvent } from "./events.ts";
-import type { FinalStatus } from "./state.ts";
-import type { ToolCall } from "./tools.ts";
-import type { Usage } from "./usage.ts";
+import type { RunEvent } from "./log/events.ts";
+import type { FinalStatus, TurnStatus } from "./log/state.ts";
+import type { RunHistory, RunInfo, RunStatus } from "./result.ts";
+import type { ToolCall } from "./tools/calls.ts";
+import type { Usage } from "./cost/usage.ts";
+
+export type RunSummary = {
+  id: string;
+  subTask: { profile: string; title: string; sessionId: string };
+  status: TurnStatus;
+  startedAt: string | undefined;
+  finishedAt: string | undefined;
+  /** The ids of the tool calls that a paused run needs answers to. */
+  waitingFor: string[] | undefined;
+};
+
+export type RunRecord = RunSummary & {
+  usage: Usage | null;
+  costUsd: number | null;
+  events: EventRecord[];
+};
+
+export function turnStatusOf(status: RunStatus): TurnStatus {
+  return status === "waiting" ? "running" : status === "unmet" ? "ok" : status;
+}
+
+export function summaryOf(
+  { id, session, status, startedAt, finishedAt, pending }: RunInfo,
+): RunSummary {
+  const { agent, title = "" } = session;
+  return {
+    id,
+    subTask: { profile: agent.name ?? agent.id ?? "", title, sessionId: id },
+    status: turnStatusOf(status),
+    startedAt,
+    finishedAt,
+    waitingFor: pending.length > 0 ? pending.map((call) => call.id) : undefined,
+  };
+}
+
+export function runRecord(run: RunHistory): RunRecord {
+  const { id, usage = null, costUsd = null, events } = run;
+  return {
+    ...summaryOf(run),
+    usage,
+    costUsd,
+    events: events.flatMap((event) => recordOf(event, id) ?? []),
+  };
+}
 
 export type EventRecord = {
   type: "assistant" | "tool_call" | "tool_result" | "usage" | "error" | "progress" | "result";
@@ -55,6 +100,8 @@ function fieldsOf(event: RunEvent): EventRecord | undefined {
   switch (event.type) {
     case "turn_start":
     case "preview":
+    case "notice":
+    case "unanswered":
       return undefined;
     case "message":
       return { type: "assistant", message: event.text };

@@ -1,187 +1,332 @@
-// One run, from this process's side: sending it messages, and following it to an end.
-import { interruptEvent, messageEvent, outcomeEvent, sendEvents } from "../api/events.ts";
-import { EVENT_TYPES, opensTurn, type SessionEvent } from "../api/resources/event.ts";
+// The handle of one run: send it messages, read its events, and get its result.
+import { interruptEvent, sendEvents } from "../api/events.ts";
+import { isRetryable } from "../api/retry.ts";
+import { OrkError, reasonOf, SilentExit } from "../base/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
-import { NOTE_MARK } from "./events.ts";
-import { isPassing } from "./feed.ts";
-import { follow, type Followed, type FollowOptions } from "./follow.ts";
-import { type Engine, fetchSession, logEnd, logPages, type RunSession } from "./log.ts";
-import { type LogEntry, LogMerger } from "./merge.ts";
-import { latestTurns, type Probe, probe } from "./probe.ts";
-import type { Ending } from "./state.ts";
-import { Timeline } from "./timeline.ts";
-import type { Usage } from "./usage.ts";
+import { Deadline, within } from "../system/clock.ts";
+import type { RunContext } from "./context.ts";
+import {
+  FIGURES_LIMIT_MS,
+  loadPrices,
+  type Spend,
+  spendOf,
+  TurnAccounts,
+  UNKNOWN_SPEND,
+} from "./cost/spend.ts";
+import { NO_USAGE, type Usage } from "./cost/usage.ts";
+import { addMounts, notesOn, Uploads } from "./files/mounts.ts";
+import { type Goals, GoalTracker } from "./goals.ts";
+import { Broadcast } from "./log/broadcast.ts";
+import type { RunEvent } from "./log/events.ts";
+import { follow } from "./log/follow.ts";
+import { checkedEnding, ERROR_KEY, probeAtRest, probeById } from "./log/probe.ts";
+import type { LogReader } from "./log/reader.ts";
+import { sendOnce } from "./log/send.ts";
+import { deleteSession, fetchSession, type RunSession, updateSession } from "./log/session.ts";
+import type { Ending } from "./log/state.ts";
+import { carriesPrompt, eventFor, type Message } from "./message.ts";
+import { infoOf, resultOf, type RunResult } from "./result.ts";
+import { type Answering, automaticAnswerer, BreachDetector } from "./tools/answering.ts";
+import type { Answerer } from "./tools/calls.ts";
+import { Responder } from "./tools/responder.ts";
+import { denialsOf } from "./tools/rules.ts";
 
-export interface Message {
-  text: string;
-  /** What the agent needs to be told beside it, such as where its files are. */
-  notes?: readonly string[] | undefined;
-  /** Makes the text an outcome, which the engine judges by this rubric after each turn. */
-  outcome?: { rubric: string; maxIterations: number } | undefined;
+export interface FollowOptions {
+  /** Stops the wait, and not the run. 0 is no limit. */
+  timeoutMs?: number | undefined;
+  /** Unlike a timeout, this rejects with its reason. */
+  signal?: AbortSignal | undefined;
+  /** Keeps waiting while the run is paused on a call that nothing here answers. */
+  waitForOthers?: boolean | undefined;
+  /** Gets the calls that no rule or handler answers. */
+  ask?: Answerer | undefined;
+  /** Whether messages also arrive piece by piece. The first reader decides. */
+  previews?: boolean | undefined;
 }
 
-export interface TurnResult extends Ending {
-  /** The agent's last message. */
-  answer: string | undefined;
-  usage: Usage;
-  /** An estimate, which whoever shows the result fills in with `Spend`. */
-  costUsd?: number | undefined;
+export interface RunSetup {
+  session: RunSession;
+  log: LogReader;
+  /** Unset for a run that is only watched. */
+  answering: Answering | undefined;
+  /** What the session had used before the turns that will be shown. Unset if that is unknown. */
+  usedBefore: Usage | undefined;
+  /** Whether it may show turns from before a denial was stored. */
+  replaysOldTurns?: boolean;
+  goals?: Goals | undefined;
+  /** For a run that was just created. */
+  uploads?: Uploads | undefined;
 }
 
-/** Holds the whole log of most runs, which then need no stream. */
-const FIRST_PAGE = 100;
+/** A message may or may not have reached the run. Sending it again looks in the log first. */
+export class UnconfirmedError extends OrkError {
+  readonly run: Run;
+
+  constructor(run: Run, cause: unknown) {
+    const { kind = "failure", hints = [] } = cause instanceof OrkError ? cause : {};
+    super(reasonOf(cause), { kind, hints, cause });
+    this.run = run;
+  }
+}
+
+const TIMED_OUT = new DOMException("the wait is over", "TimeoutError");
 
 export class Run {
-  readonly engine: Engine;
-  /** As it was when this object was made. */
+  readonly id: string;
+  /** As it was when the handle was made. */
   readonly session: RunSession;
-  /** When the run began, or the turn if only that is followed, on the server's clock. */
+  /** Whether this handle created the session. */
+  readonly isNew: boolean;
+  /** When the run began, or the handle's latest message was sent, on the server's clock. */
   startedAt: string | undefined;
-  /** Whether `replaying` has found that the run is over. */
-  isOver = false;
-  readonly #followed: Followed;
+  readonly #context: RunContext;
+  readonly #log: LogReader;
+  readonly #uploads: Uploads;
+  readonly #accounts: TurnAccounts;
+  readonly #responder: Responder;
+  readonly #breaches: BreachDetector;
+  readonly #readers = new Broadcast<readonly RunEvent[], FollowOptions>((signal) =>
+    this.#follow(signal)
+  );
+  #knowsEarlierUsage: boolean;
+  #goals: GoalTracker;
+  /** The end of the last turn, which is shown once the session has given its status and cost. */
+  #lastTurnEnd: RunEvent<"turn_end"> | undefined;
+  #unconfirmed: { prompt: string; event: JsonObject } | undefined;
+  #result: RunResult | undefined;
 
-  private constructor(
-    engine: Engine,
-    session: RunSession,
-    { isNewSession = false, showAll = false },
-  ) {
-    this.engine = engine;
+  constructor(context: RunContext, setup: RunSetup) {
+    const { session, log, answering, usedBefore, goals, uploads, replaysOldTurns } = setup;
+    this.id = session.id;
     this.session = session;
-    this.#followed = {
-      session,
-      merger: new LogMerger({ isNewSession }),
-      timeline: new Timeline(session.agent.tools, { showAll }),
-      answered: new Set(),
-      backlog: [],
-      watermark: undefined,
-      unloggedEnding: undefined,
-    };
-  }
-
-  /** A session that has had no message. */
-  static ofNewSession(engine: Engine, session: RunSession): Run {
-    return new Run(engine, session, { isNewSession: true });
-  }
-
-  /** A run to follow from its first event. */
-  static async replaying(engine: Engine, id: string): Promise<Run> {
-    const pages = logPages(engine, { id, types: EVENT_TYPES, limit: FIRST_PAGE });
-    const [found, read] = await Promise.allSettled([fetchSession(engine, id), pages.next()]);
-    if (found.status === "rejected") throw found.reason;
-    if (read.status === "rejected") throw read.reason;
-    const session = found.value;
-    const run = new Run(engine, session, { showAll: true });
-    run.startedAt = session.timing.started_at ?? session.created_at;
-    const followed = run.#followed;
-    const { events = [], more = false } = read.value.done ? {} : read.value.value;
-    run.#take(followed.merger.listReader(engine.clock.now())(events));
-    if (!more && followed.timeline.ending && !followed.merger.hasUnplaced) {
-      return Object.assign(run, { isOver: true });
-    }
-
-    const { newest, ending, state } = await probe(engine, session);
-    if (newest && !followed.merger.has(newest)) followed.watermark = newest;
-    if (!state.settled) followed.unloggedEnding = ending;
-    return Object.assign(run, { isOver: ending !== undefined });
-  }
-
-  /** A run to send further messages to. */
-  static async continuing(engine: Engine, { session, ending, newest }: Probe): Promise<Run> {
-    const run = new Run(engine, session, { isNewSession: !newest });
-    if (ending && newest) run.#followed.merger.startAfter(newest);
-    // The next message will queue behind these turns, and their calls may need answers.
-    else if (newest) await run.#readLatestTurns();
-    return run;
-  }
-
-  /** The turns of a run that is under way, to follow from the start of the earliest. */
-  static async rejoining(engine: Engine, { session, newest }: Probe): Promise<Run> {
-    const run = new Run(engine, session, { showAll: true });
-    run.startedAt = session.timing.started_at ?? session.created_at;
-    await run.#readLatestTurns();
-    if (newest && !run.#followed.merger.has(newest)) run.#followed.watermark = newest;
-    return run;
-  }
-
-  get id(): string {
-    return this.session.id;
-  }
-
-  /** Of the turns that were followed since the last `send`. */
-  get usage(): Usage {
-    return this.#followed.timeline.usage;
-  }
-
-  /** Sends a message. `follow` then shows its turn alone. */
-  async send({ text, notes = [], outcome }: Message): Promise<void> {
-    const { api, signal } = this.engine;
-    const texts = [text, ...notes.map((note) => NOTE_MARK + note)];
-    const description = texts.join("\n\n");
-    const event: JsonObject = outcome
-      ? outcomeEvent(description, {
-        rubric: { type: "text", content: outcome.rubric },
-        maxIterations: outcome.maxIterations,
-      })
-      : messageEvent(...texts);
-    this.startedAt = new Date(api.serverTime()).toISOString();
-    const hasOwnText = (logged: SessionEvent): boolean =>
-      opensTurn(logged) &&
-      ((logged.type === "user.message" ? logged.content[0] : logged.description) ?? "")
-        .trim().startsWith(text.trim().toWellFormed());
-    const reply = await sendEvents(api, { session: this.id, events: [event], signal })
-      .then(asObject, async (error: unknown) => {
-        // Sending it again could start the work twice, but the log tells whether it arrived.
-        if (isPassing(error) && await this.#hasLogged(hasOwnText)) return {} as JsonObject;
-        throw error;
-      });
-    const echoId = asString(asObject(asArray(reply.data ?? reply.events)[0]).id);
-    this.#followed.timeline.focusOn((logged) =>
-      echoId === undefined ? hasOwnText(logged) : logged.id === echoId
+    this.isNew = uploads !== undefined;
+    this.startedAt = session.timing.started_at ?? session.created_at;
+    this.#context = context;
+    this.#log = log;
+    this.#uploads = uploads ?? new Uploads(context);
+    this.#accounts = new TurnAccounts(context, {
+      model: session.agent.model,
+      before: usedBefore ?? NO_USAGE,
+    });
+    this.#knowsEarlierUsage = usedBefore !== undefined;
+    this.#goals = new GoalTracker(goals);
+    this.#breaches = new BreachDetector(answering && !replaysOldTurns ? denialsOf(session) : []);
+    const automatic = answering && automaticAnswerer(context, answering, this.id);
+    this.#responder = new Responder(
+      context,
+      this.id,
+      async (call, signal) =>
+        await automatic?.(call, signal) ??
+          await this.#readers.options.find(({ ask }) => ask)?.ask?.(call, signal),
     );
   }
 
-  /** Resolves at the end. Rejects with a signal's reason, a `WaitingError` or a lasting API error. */
-  async follow(options: FollowOptions): Promise<TurnResult> {
-    const { timeline } = this.#followed;
-    const ending = await follow(this.engine, this.#followed, options);
-    const result = { ...ending, answer: timeline.answer, usage: timeline.usage };
-    if (!timeline.ending) timeline.abandonOpenTurns();
-    return result;
+  /** Sends a message. The events and the result are then those of its turn alone. */
+  async send(given: string | Message): Promise<void> {
+    const message = typeof given === "string" ? { prompt: given } : given;
+    if (this.#unconfirmed?.prompt === message.prompt) return void await this.resend();
+    await this.#readers.stop();
+    const mounts = await this.#uploads.send(message.mounts ?? []);
+    // Some may be mounted even if adding them fails, and the run would break without them.
+    this.#uploads.keep();
+    const resources = await addMounts(this.#context, { sessionId: this.id, mounts });
+    await this.post(message, notesOn(mounts, resources));
+  }
+
+  /** `send` for a message whose mounts the session has. `notes` describe them. */
+  async post(message: Message, notes: readonly string[]): Promise<void> {
+    this.#result = this.#lastTurnEnd = undefined;
+    this.#goals = new GoalTracker(message.goals);
+    this.#accounts.startMessage();
+    this.startedAt = new Date(this.now()).toISOString();
+    await this.#deliver(this.#context, { prompt: message.prompt, event: eventFor(message, notes) });
+  }
+
+  /** After an `UnconfirmedError`, sends the message unless the log has it. Gives whether it did. */
+  async resend(context = this.#context): Promise<boolean> {
+    const message = this.#unconfirmed;
+    if (!message) return false;
+    if (!await this.#hasLogged(context, message.prompt)) {
+      return await this.#deliver(context, message).then(() => true);
+    }
+    this.#confirm(message.prompt, undefined);
+    return false;
+  }
+
+  /** The events as they happen, until `result` with the same options would resolve. */
+  async *events(options?: FollowOptions): AsyncGenerator<RunEvent> {
+    for await (const events of this.batches(options)) yield* events;
+  }
+
+  /** `events`, grouped as they arrive. A call is answered only after every reader has had it. */
+  async *batches(options: FollowOptions = {}): AsyncGenerator<readonly RunEvent[]> {
+    const { timeoutMs = 0, signal, waitForOthers } = options;
+    const deadline = new Deadline(this.#context.clock, timeoutMs, () => TIMED_OUT).arm();
+    const stop = AbortSignal.any([deadline.signal, signal ?? []].flat());
+    try {
+      if (!waitForOthers && await this.#isStillWaiting(stop)) return;
+      if (this.#result) return;
+      for await (const events of this.#readers.read(options, stop)) {
+        yield events;
+        if (!waitForOthers && events.at(-1)?.type === "unanswered") return;
+      }
+    } catch (error) {
+      if (error !== TIMED_OUT) throw error;
+    } finally {
+      deadline.disarm();
+    }
+  }
+
+  /** Follows the run until it ends, waits for an answer, or the time is up. */
+  async result(options?: FollowOptions): Promise<RunResult> {
+    for await (const _ of this.batches(options));
+    return await this.snapshot();
+  }
+
+  /** The result as far as the run has been followed. */
+  async snapshot(): Promise<RunResult> {
+    if (this.#result) return this.#result;
+    const { timeline } = this.#log;
+    const fresh = await this.#freshSession(this.#context);
+    const spend = fresh ? await spendOf(this.#context, fresh) : UNKNOWN_SPEND;
+    const facts = { state: timeline.state, ending: undefined, error: undefined };
+    const info = infoOf({ ...facts, session: fresh ?? this.session }, this.#responder.unanswered);
+    return this.#result ?? resultOf(info, { timeline, spend, accounts: this.#accounts });
+  }
+
+  /** The spend of all its turns so far. The session counts every call of the model as it happens. */
+  async spend(signal?: AbortSignal): Promise<Spend> {
+    const context = { ...this.#context, ...signal && { signal } };
+    return await spendOf(context, await fetchSession(context, this.id));
+  }
+
+  /** The time on the server's clock, by which `startedAt` goes. */
+  now(): number {
+    return this.#context.api.serverTime();
   }
 
   /** Asks the engine to stop. It may finish the current turn first. */
   async interrupt(): Promise<void> {
-    await sendEvents(this.engine.api, { session: this.id, events: [interruptEvent()] });
+    await sendEvents(this.#context.api, { session: this.id, events: [interruptEvent()] });
   }
 
-  /** Whether the list has such an event after those that are known. A failure counts as no. */
-  async #hasLogged(isWanted: (event: SessionEvent) => boolean): Promise<boolean> {
-    const { merger } = this.#followed;
-    const query = { id: this.id, types: EVENT_TYPES };
-    let found = false;
+  /** Deletes the run, and the files that this handle uploaded for it. */
+  async delete(): Promise<void> {
+    await deleteSession(this.#context, this.id);
+    await this.#uploads.discard({ keptToo: true });
+  }
+
+  async #deliver(
+    context: RunContext,
+    message: { prompt: string; event: JsonObject },
+  ): Promise<void> {
+    const { prompt, event } = message;
+    this.#unconfirmed = message;
     try {
-      for await (const events of logEnd(this.engine, query, (last) => merger.resumePointIn(last))) {
-        const known = merger.resumePointIn(events);
-        found = (found && known < 0) ||
-          events.slice(known + 1).some((event) => !merger.has(event) && isWanted(event));
-      }
-    } catch {
-      return false;
-    }
-    return found;
-  }
-
-  async #readLatestTurns(): Promise<void> {
-    const { engine, id } = this;
-    const read = this.#followed.merger.listReader(engine.clock.now());
-    for await (const events of latestTurns(engine, { id, types: EVENT_TYPES })) {
-      this.#take(read(events));
+      const isLogged = (): Promise<boolean> => this.#hasLogged(context, prompt);
+      const reply = asObject(await sendOnce(context, { id: this.id, events: [event], isLogged }));
+      this.#confirm(prompt, asString(asObject(asArray(reply.data ?? reply.events)[0]).id));
+    } catch (error) {
+      const wasRefused = error instanceof OrkError && !(error instanceof SilentExit) &&
+        !isRetryable(error) && !context.signal?.aborted;
+      if (!wasRefused) throw new UnconfirmedError(this, error);
+      this.#unconfirmed = undefined;
+      throw error;
     }
   }
 
-  #take(entries: readonly LogEntry[]): void {
-    const { timeline, backlog } = this.#followed;
-    for (const entry of entries) timeline.add(entry, backlog);
+  #hasLogged(context: RunContext, prompt: string): Promise<boolean> {
+    return this.#log.hasNew(context, (event) => carriesPrompt(event, prompt));
+  }
+
+  #confirm(prompt: string, echoId: string | undefined): void {
+    this.#unconfirmed = undefined;
+    this.#log.timeline.focusOn((event) =>
+      echoId === undefined ? carriesPrompt(event, prompt) : event.id === echoId
+    );
+  }
+
+  /** For a reader that joins during a pause, which somebody else may just have answered. */
+  async #isStillWaiting(signal: AbortSignal): Promise<boolean> {
+    const { unanswered } = this.#responder;
+    if (unanswered.length === 0) return false;
+    const { state } = await probeById({ ...this.#context, signal }, this.id);
+    this.#responder.keepOnly(state.pending);
+    return this.#responder.unanswered.length > 0;
+  }
+
+  /** The one follower: the turn of the last message, and as many more as its goals need. */
+  async #follow(stop: AbortSignal): Promise<void> {
+    const signal = AbortSignal.any([stop, this.#context.signal ?? []].flat());
+    const context = { ...this.#context, signal };
+    void loadPrices(context);
+    await this.resend(context);
+    while (!this.#result) {
+      const ending = await follow(context, this.#log, {
+        previews: this.#readers.options[0]?.previews ?? false,
+        responder: this.#responder,
+        publish: (events) => this.#publish(events),
+      });
+      const result = await this.#endTurn(context, ending);
+      const next = result.status === "ok" ? this.#goals.assess(result.answer) : undefined;
+      if (next && "prompt" in next) {
+        await this.#deliver(context, { ...next, event: eventFor(next, []) });
+      } else this.#result = { ...result, ...next };
+    }
+  }
+
+  /** Gives an ending if the run has to stop at once. */
+  async #publish(given: readonly RunEvent[]): Promise<Ending | undefined> {
+    const last = this.#log.timeline.lastTurnEnd(given);
+    this.#lastTurnEnd = last ?? this.#lastTurnEnd;
+    const events = last ? given.filter((event) => event !== last) : given;
+    for (const event of events) this.#goals.observe(event);
+    await this.#accounts.price(events);
+    if (events.length > 0) await this.#readers.send(events);
+    const reason = this.#breaches.find(events);
+    if (!reason) return undefined;
+    await this.interrupt();
+    await updateSession(this.#context, this.id, { metadata: { [ERROR_KEY]: reason } })
+      .catch((error: unknown) => this.#context.warn(reasonOf(error)));
+    return { status: "error", at: undefined, reason };
+  }
+
+  /** Completes what the log says of a turn with what only the session and the list say. */
+  async #endTurn(context: RunContext, logged: Ending): Promise<RunResult> {
+    const { timeline } = this.#log;
+    const fresh = await this.#freshSession(context);
+    const session = fresh ?? this.session;
+    // A stream may carry the end of a session without the error that ended it.
+    const listed = logged.status === "interrupted" && fresh
+      ? await probeAtRest(context, this.id).catch(() => context.signal?.throwIfAborted())
+      : undefined;
+    const ending = listed?.ending?.status === "error"
+      ? { ...listed.ending, reason: listed.ending.reason ?? listed.error }
+      : await checkedEnding(context, session, logged);
+    const last = this.#lastTurnEnd;
+    const { total, turnCostUsd } = await this.#accounts.close(fresh, {
+      logged: last?.usage ?? timeline.turnUsage,
+      isAlone: this.#knowsEarlierUsage && timeline.showedEveryTurn,
+    });
+    this.#knowsEarlierUsage = fresh !== undefined;
+    this.#lastTurnEnd = undefined;
+    const events: RunEvent[] = [];
+    if (ending.reason && ending.reason !== timeline.error) {
+      events.push({ type: "error", message: ending.reason, ts: ending.at });
+    }
+    if (last) events.push({ ...last, ending, costUsd: turnCostUsd });
+    const info = infoOf({ session, state: timeline.state, ending, error: timeline.error });
+    const result = resultOf(info, { timeline, spend: total, accounts: this.#accounts });
+    if (!timeline.ending) timeline.abandonOpenTurns();
+    if (events.length > 0) await this.#readers.send(events);
+    return result;
+  }
+
+  /** `undefined` if it cannot be read soon. A result must not hang on its figures. */
+  async #freshSession(context: RunContext): Promise<RunSession | undefined> {
+    const reading = fetchSession(context, this.id).catch(() => undefined);
+    const session = await within(context.clock, FIGURES_LIMIT_MS, reading);
+    context.signal?.throwIfAborted();
+    return session;
   }
 }

@@ -1,18 +1,15 @@
 // Runs and triggers: starting what a trigger would, and finding what it has started.
 import { TRIGGER_SESSIONS } from "../api/collections.ts";
+import { TRIGGER_NAME_KEY } from "../api/metadata.ts";
 import { LARGEST_PAGE, pages, rowsIn } from "../api/paging.ts";
 import type { Trigger } from "../api/resources/trigger.ts";
 import { quote, UsageError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isWantedSession, type SessionFilter, type SessionPage, sessionPages } from "./list.ts";
-import { type Engine, type RunSession, sessionOf } from "./log.ts";
-import type { RunSettings } from "./plan.ts";
+import type { RunContext } from "./context.ts";
+import { type RunSession, sessionOf } from "./log/session.ts";
+import type { RunSettings } from "./settings.ts";
 
-/**
- * A session does not name its trigger, and a trigger's history is deleted with it. So `apply` puts
- * the name in this key of the sessions' metadata, which no plan or export shows.
- */
-export const TRIGGER_NAME_KEY = "ork_trigger";
 const LONGEST_TITLE = 1024;
 
 export interface Firing {
@@ -35,8 +32,8 @@ export function firingOf({ name = "", agent, source: { payload }, session }: Tri
   return {
     settings: {
       agent: { id: agent.id, version: agent.version },
-      environmentId: session.environment_id,
-      vaultIds: session.vault_ids,
+      environment: session.environment_id,
+      vaults: session.vault_ids,
       metadata: session.metadata,
     },
     title: title && shorten(title, LONGEST_TITLE),
@@ -49,7 +46,7 @@ export function firingOf({ name = "", agent, source: { payload }, session }: Tri
  * replacement of the trigger, or its deletion, after which `id` is unset.
  */
 export async function* triggerSessions(
-  engine: Engine,
+  context: RunContext,
   { id, name }: Pick<Trigger, "id" | "name">,
   filter: SessionFilter,
 ): AsyncGenerator<SessionPage> {
@@ -57,7 +54,7 @@ export async function* triggerSessions(
     if (!id) return;
     const query = { limit: LARGEST_PAGE, include_archived: true };
     const request = { path: TRIGGER_SESSIONS.path(id), query, action: "list the trigger's runs" };
-    for await (const page of pages(engine.api, request)) {
+    for await (const page of pages(context.api, request)) {
       yield* rowsIn(page).map((row) => sessionOf(row, "")).filter((row) =>
         isWantedSession(row, filter)
       );
@@ -66,7 +63,9 @@ export async function* triggerSessions(
   async function* named(): AsyncGenerator<RunSession> {
     if (!name) return;
     const metadata = { ...filter.metadata, [TRIGGER_NAME_KEY]: name };
-    for await (const { sessions } of sessionPages(engine, { ...filter, metadata })) yield* sessions;
+    for await (const { sessions } of sessionPages(context, { ...filter, metadata })) {
+      yield* sessions;
+    }
   }
 
   const sources = await Promise.all([history(), named()].map(async (rest) => ({

@@ -53,6 +53,17 @@ export async function abortable<T>(work: Promise<T>, signal: AbortSignal | undef
   }
 }
 
+/** The result of `work`, or `undefined` if it takes longer than `ms`. */
+export async function within<T>(
+  clock: Clock,
+  ms: number,
+  work: Promise<T>,
+): Promise<T | undefined> {
+  const { promise: tooLate, resolve } = Promise.withResolvers<undefined>();
+  const cancel = clock.after(ms, () => resolve(undefined));
+  return await Promise.race([work, tooLate]).finally(cancel);
+}
+
 /** A signal that aborts with `reason()` once the deadline has been armed for `ms`. 0 is no limit. */
 export class Deadline {
   readonly #controller = new AbortController();

@@ -21,8 +21,8 @@ export interface Context {
 
 export interface InputStream {
   isTerminal: boolean;
-  /** Whether it is a pipe or a file with content, which can be told without reading it. */
-  isRedirected(): boolean;
+  /** Whether it is a pipe or a file that has content, or may yet get some. It reads nothing. */
+  hasInput(): boolean;
   open(): AsyncIterable<Uint8Array>;
 }
 

@@ -1,6 +1,6 @@
-// Writing to the process's own stdout and stderr.
+// The process's own streams.
 //
-// Another program that shares them, as Node does with its children, may have made them
+// Another program that shares stdout or stderr, as Node does with its children, may have made them
 // non-blocking. A write to a full pipe then fails instead of waiting, and `Deno.stdout` does not say
 // how much of it went out, so it can be neither resumed nor repeated.
 import { systemClock } from "./clock.ts";
@@ -71,4 +71,28 @@ async function carefulWriter(): Promise<Write | undefined> {
 export function isReaderGone(error: unknown): boolean {
   return error instanceof Deno.errors.BrokenPipe ||
     ["EPIPE", "ECONNRESET"].includes(Object(error).code);
+}
+
+export function stdinHasInput(): boolean {
+  try {
+    const { isFifo, isFile, size } = Deno.statSync("/dev/stdin");
+    return isFifo ? !isClosedAndEmpty() : isFile && size > 0;
+  } catch {
+    // Windows has no such path.
+    return false;
+  }
+}
+
+const [POLLIN, POLLHUP] = [0x1, 0x10];
+
+// Reading would take the input from whatever reads it next, such as a shell's `while read`.
+function isClosedAndEmpty(): boolean {
+  const libc = Deno.dlopen(Deno.build.os === "darwin" ? "libSystem.dylib" : "libc.so.6", {
+    poll: { parameters: ["buffer", "usize", "i32"], result: "i32" },
+  });
+  // A `struct pollfd` for descriptor 0: the descriptor, the events asked for, and those found.
+  const request = Int16Array.of(0, 0, POLLIN, 0);
+  libc.symbols.poll(request, 1n, 0);
+  libc.close();
+  return request[3] === POLLHUP;
 }

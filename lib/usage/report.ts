@@ -4,7 +4,7 @@ import { SESSIONS } from "../api/collections.ts";
 import { LARGEST_PAGE, pages, rowsIn } from "../api/paging.ts";
 import { createdWithin, isWithin, type Period } from "../api/period.ts";
 import type { Session } from "../api/resources/session.ts";
-import { addCosts, cacheWrites, PriceList } from "../runs/cost.ts";
+import { addCosts, addUsage, PriceList, totalTokens, usageOf } from "../runs/mod.ts";
 import { type Group, type Grouping, groupOf, identityOf } from "./grouping.ts";
 
 export type Totals = {
@@ -58,7 +58,8 @@ export async function usageReport(
     rows.set(identity, row);
     const cost = prices.costOf(run.agent.model, run.usage);
     for (const totals of [row, total]) addRun(totals, run, cost);
-    if (cost === undefined && run.agent.model.id) unpricedModels.add(run.agent.model.id);
+    const { model } = run.agent;
+    if (model.id && !prices.hasPrice(model)) unpricedModels.add(model.id);
   }
   return {
     by,
@@ -88,20 +89,11 @@ async function* runsWithin(api: ApiClient, period: Period): AsyncGenerator<Sessi
 }
 
 function addRun(totals: Totals, { usage }: Session, cost: number | undefined): void {
-  const { fiveMinutes, oneHour } = cacheWrites(usage);
+  Object.assign(totals, addUsage(totals, usageOf(usage)));
   totals.runs++;
-  totals.inputTokens += usage.input_tokens ?? 0;
-  totals.outputTokens += usage.output_tokens ?? 0;
-  totals.cacheReadTokens += usage.cache_read_input_tokens ?? 0;
-  totals.cacheCreateTokens += fiveMinutes + oneHour;
   if (cost === undefined) totals.unpricedRuns++;
   const anyPriced = totals.unpricedRuns < totals.runs;
   totals.costUsd = anyPriced ? addCosts(totals.costUsd ?? 0, cost ?? 0) : null;
-}
-
-export function allTokens(totals: Totals): number {
-  const { inputTokens, outputTokens, cacheReadTokens, cacheCreateTokens } = totals;
-  return inputTokens + outputTokens + cacheReadTokens + cacheCreateTokens;
 }
 
 function byKey(a: UsageRow, b: UsageRow): number {
@@ -109,5 +101,5 @@ function byKey(a: UsageRow, b: UsageRow): number {
 }
 
 function byCost(a: UsageRow, b: UsageRow): number {
-  return (b.costUsd ?? -1) - (a.costUsd ?? -1) || allTokens(b) - allTokens(a) || byKey(a, b);
+  return (b.costUsd ?? -1) - (a.costUsd ?? -1) || totalTokens(b) - totalTokens(a) || byKey(a, b);
 }

@@ -72,7 +72,7 @@ export function testContext(options: OrkOptions = {}, onWrite = () => {}) {
     os: options.os ?? Deno.build.os,
     stdin: {
       isTerminal: Boolean(terminal) && stdin === undefined,
-      isRedirected: () => stdin !== undefined,
+      hasInput: () => Boolean(stdin),
       open: () => stdin instanceof ReadableStream ? stdin : new Blob([stdin ?? ""]).stream(),
     },
     stdout: stdout.stream,

@@ -10,12 +10,11 @@ import {
   type DeliveryFlags,
   deliveryOptions,
 } from "../../../lib/cli/runs/delivery.ts";
-import { engineFor } from "../../../lib/cli/runs/engine.ts";
+import { runsFor } from "../../../lib/cli/runs/connect.ts";
 import { type ToolFlags, toolOptions } from "../../../lib/cli/runs/options.ts";
 import { readTools } from "../../../lib/cli/runs/tools.ts";
-import { Dialogue } from "../../../lib/runs/dialogue.ts";
-import { planRun } from "../../../lib/runs/plan.ts";
-import { firingOf } from "../../../lib/runs/triggers.ts";
+import { Destination } from "../../../lib/cli/runs/destination.ts";
+import { firingOf } from "../../../lib/runs/mod.ts";
 
 export default function run(cli: Cli): AnyCommand {
   const chain = command({
@@ -31,17 +30,14 @@ export default function run(cli: Cli): AnyCommand {
     .action(async (reference, flags: ToolFlags & DeliveryFlags) => {
       await checkDeliveryFlags(cli, flags);
       const tools = await readTools(cli, flags);
-      const engine = await engineFor(cli);
+      const runs = await runsFor(cli);
       const path = itemPath(TRIGGERS, await cli.names.idOf(TRIGGERS, reference));
       const trigger = TRIGGERS.read(
-        await engine.api.json({ path, action: `get trigger ${quote(reference)}` }),
+        await runs.api.json({ path, action: `get trigger ${quote(reference)}` }),
       );
       const { settings, title, prompt } = firingOf(trigger);
-      const dialogue = Dialogue.starting(engine, {
-        plan: await planRun(engine, { ...settings, ...tools }),
-        title,
-      });
-      for (const warning of dialogue.warnings) await cli.messages.warn(warning);
-      await deliver(cli, { dialogue, agentName: settings.agent.id, prompt, goals: {} }, flags);
+      const options = { settings: { ...settings, ...tools }, goals: {}, mounts: undefined, title };
+      const destination = await new Destination(cli, runs, options).prepare();
+      await deliver(cli, { destination, prompt, goals: {} }, flags);
     });
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { quote, UsageError } from "../../base/errors.ts";
 import { isTextList } from "../../base/json.ts";
 import { hasUnsafe } from "../../base/text.ts";
-import { checkedPrompt } from "../../runs/dialogue.ts";
+import { checkedPrompt } from "../../runs/mod.ts";
 import { folderOf } from "../../system/folder_of.ts";
 import { type Input, sourceName } from "../../system/input.ts";
 import type { Expectation } from "../checks/types.ts";

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { reasonOf } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
-import type { Engine } from "../../runs/log.ts";
+import type { Runs } from "../../runs/mod.ts";
 import { Deadline } from "../../system/clock.ts";
 import type { Context } from "../../system/context.ts";
 import { shellCommand } from "../../system/subprocess.ts";
@@ -22,7 +22,7 @@ const LONGEST_DETAIL = 500;
 const NOT_STARTED = [126, 127];
 
 export async function commandVerdict(
-  { clock, signal }: Engine,
+  { clock, signal }: Runs,
   { command, result }: { command: string; result: CaseResult },
   { run, os, cwd, directory, hiddenVariables }: CommandSetting,
 ): Promise<Verdict> {

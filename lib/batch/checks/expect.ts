@@ -5,7 +5,7 @@ import { isTextList, type Json } from "../../base/json.ts";
 import type { SchemaCheck } from "../../base/json_schema.ts";
 import { compilePattern } from "../../base/pattern.ts";
 import { parseDecimal, parseDuration } from "../../base/quantities.ts";
-import { toolPatterns } from "../../runs/rules.ts";
+import { toolPatterns } from "../../runs/mod.ts";
 import type { Input } from "../../system/input.ts";
 import { atLine, type Case, type CaseFile } from "../cases/mod.ts";
 import type { CheckType, Expectation } from "./types.ts";

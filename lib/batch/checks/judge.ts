@@ -1,12 +1,12 @@
 // The check that a model makes, in a run of its own, so that the agent never sees the rubric.
 import { asObject, asString } from "../../base/json.ts";
 import { compileSchema } from "../../base/json_schema.ts";
-import type { RunPlan } from "../../runs/plan.ts";
+import type { RunPlan } from "../../runs/mod.ts";
 import type { PinnedAgent } from "../agents.ts";
 import { attempt } from "../attempt.ts";
 import type { ScoringRunner } from "../batch.ts";
 import { digestOf } from "../digest.ts";
-import { type EarlierRuns, metadataOf, nextStep } from "../earlier_runs.ts";
+import { type EarlierRuns, metadataOf, nextAttempt } from "../earlier_runs.ts";
 import type { CaseResult } from "../result.ts";
 import type { Verdict } from "./plain.ts";
 
@@ -42,21 +42,21 @@ export async function judgedVerdict(
   const { id: judgeId, name, version } = judge.agent;
   const fingerprint = await digestOf([judgeId, version, question.rubric, judgedRun]);
   const stored = checks.find((check) => check.judge?.fingerprint === fingerprint);
-  const step = nextStep(stored?.judge, judge.earlier.get(fingerprint), judge);
-  if (!step) return stored!;
-  if (!step.earlier?.isStarted && !runner.mayStart) {
+  const next = nextAttempt(stored?.judge, judge.earlier.get(fingerprint), judge);
+  if (!next) return stored!;
+  if (!next.earlier?.isStarted && !runner.mayStart) {
     return { pass: null, detail: "the judge was not asked, since no more runs are started" };
   }
 
   const { runId, status, value, error, costUsd } = await attempt(runner, {
-    plan: judge.plan,
+    ...judge.plan,
     title: `Judge ${id}`,
     prompt: await promptFor(question),
     goals: GOALS,
-    metadata: metadataOf({ batch, id, attempt: step.attempt, fingerprint }),
-    earlier: step.earlier,
+    labels: metadataOf({ batch, id, attempt: next.attempt, fingerprint }),
+    earlierRunId: next.earlier?.runId,
   });
-  const run = { agent: name, version, runId, status, attempt: step.attempt, costUsd, fingerprint };
+  const run = { agent: name, version, runId, status, attempt: next.attempt, costUsd, fingerprint };
   if (status !== "ok") {
     return { pass: null, detail: error ?? `its run ended as ${status}`, judge: run };
   }

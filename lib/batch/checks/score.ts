@@ -26,11 +26,11 @@ export async function score(
   async function verdictOf(check: Check): Promise<Verdict> {
     switch (check.type) {
       case "command":
-        return await commandVerdict(runner.engine, { command: check.expected, result }, commands);
+        return await commandVerdict(runner.runs, { command: check.expected, result }, commands);
       case "rubric":
         return await judgedVerdict(runner, { rubric: check.expected, prompt, result }, judge!);
       case "file_written":
-        result.files ??= await writtenFiles(runner.engine, result);
+        result.files ??= await writtenFiles(runner.runs, result);
     }
     return plainVerdict(check, result);
   }

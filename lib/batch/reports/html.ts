@@ -1,5 +1,5 @@
 // One page that needs no other file and has no script. Its filter is done in CSS.
-import { formatCost } from "../../runs/cost.ts";
+import { formatCost } from "../../runs/mod.ts";
 import { type CaseResult, describeCheck } from "../result.ts";
 import type { AgentSummary, CaseTrials, Evaluation, Summary, Trial } from "../summary.ts";
 import { Markup, markup } from "./markup.ts";

@@ -1,6 +1,6 @@
 // The words and figures that the terminal and every report share.
 import { countOf } from "../../base/text.ts";
-import { formatCost } from "../../runs/cost.ts";
+import { formatCost } from "../../runs/mod.ts";
 import { labelOf } from "../agents.ts";
 import type { Case } from "../cases/mod.ts";
 import { type CaseResult, problemOf } from "../result.ts";

@@ -8,7 +8,7 @@ import { showDryRun } from "./dry_run.ts";
 import { readInput } from "./input.ts";
 import type { BatchFlags } from "./options.ts";
 import { describeCost, describeStop } from "./progress.ts";
-import { withWork } from "./work.ts";
+import { openBatchFor, runWithProgress } from "./open.ts";
 
 export async function runBatch(cli: Cli, agent: string, flags: BatchFlags): Promise<void> {
   const { output, messages } = cli;
@@ -17,17 +17,16 @@ export async function runBatch(cli: Cli, agent: string, flags: BatchFlags): Prom
 
   const printsLines = flags.results === undefined || output.format !== "text";
   const failures = new Map<CaseStatus, number>();
-  const request = { ...input, references: [agent], repeat: 1, keepsVersion: true };
-  const tally = await withWork(cli, request, ({ run }) =>
-    run((progress) => ({
-      async onResult(result): Promise<void> {
-        const { id, status } = result;
-        if (printsLines) await progress.aside(() => output.jsonLines([result])).catch(failIfClosed);
-        if (status === "ok") return;
-        failures.set(status, (failures.get(status) ?? 0) + 1);
-        await progress.problem(`case ${quote(id)}: ${problemOf(result)}`);
-      },
-    })));
+  const batch = await openBatchFor(cli, input, { agents: [agent], repeat: 1, keepsVersion: true });
+  const tally = await runWithProgress(cli, batch, (progress) => ({
+    async onResult(result): Promise<void> {
+      const { id, status } = result;
+      if (printsLines) await progress.aside(() => output.jsonLines([result])).catch(failIfClosed);
+      if (status === "ok") return;
+      failures.set(status, (failures.get(status) ?? 0) + 1);
+      await progress.problem(`case ${quote(id)}: ${problemOf(result)}`);
+    },
+  })).finally(() => batch.close());
 
   const counts = [["ok", tally.done - tally.failed], ...failures]
     .map(([status, count]) => `${count} ${status}`).join(", ");
@@ -60,7 +59,7 @@ function failureOf(
     statuses.includes("waiting") &&
     "With --approve, --tool or `ork runs approve`, the same command finishes those that wait.",
     (statuses.includes("unfinished") || stopped === "outage") &&
-    "The same command takes up those that are unfinished.",
+    "The same command resumes those that are unfinished.",
     stopped === "cost" && "With a higher --max-total-cost, the same command goes on.",
     statuses.some((status) => status !== "waiting" && status !== "unfinished") &&
     "--retry-failed runs the failures again.",

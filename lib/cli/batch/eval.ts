@@ -9,17 +9,17 @@ import { score } from "../../batch/checks/score.ts";
 import { agentLabel } from "../../batch/reports/wording.ts";
 import { type CaseResult, keyOf, problemOf } from "../../batch/result.ts";
 import { evaluate, type Evaluation, forReports, type Gate } from "../../batch/summary.ts";
-import { planRun } from "../../runs/plan.ts";
+import type { Batch } from "../../batch/batch.ts";
+import { requirePrices } from "../../batch/open.ts";
 import type { Cli } from "../cli.ts";
 import { CONNECTION_VARIABLES } from "../connection/resolve.ts";
-import { environmentIdOf } from "../runs/setup.ts";
 import { showDryRun } from "./dry_run.ts";
 import { type BatchInput, readInput } from "./input.ts";
 import type { BatchFlags } from "./options.ts";
 import { describeStop } from "./progress.ts";
 import { planReports, writeReports } from "./reports.ts";
 import { printSummary } from "./summary_view.ts";
-import { requirePrices, withWork, type Work } from "./work.ts";
+import { openBatchFor, runWithProgress } from "./open.ts";
 
 export interface EvalFlags extends BatchFlags, Gate {
   repeat?: number;
@@ -50,8 +50,8 @@ export async function runEval(
   if (flags.dryRun) return await showDryRun(cli, input, references.length * repeat);
 
   // A gate that went on with an older version would pass a newer one unseen.
-  const request = { ...input, references, repeat, keepsVersion: false };
-  const evaluation = await withWork(cli, request, (work) => runAndScore(cli, work, input));
+  const batch = await openBatchFor(cli, input, { agents: references, repeat, keepsVersion: false });
+  const evaluation = await runAndScore(cli, batch, input).finally(() => batch.close());
   // A reader that has left must not turn a failed gate into exit 0.
   await printSummary(cli, evaluation).catch((error: unknown) => {
     if (!(error instanceof ClosedPipeError)) throw error;
@@ -79,26 +79,25 @@ async function checkJudgeFlag(cli: Cli, input: EvalInput): Promise<void> {
 }
 
 /** The judge shares the environment, metadata and limits, and gets no other setting or mount. */
-async function judgeFor(cli: Cli, work: Work, input: EvalInput): Promise<Judge | undefined> {
-  const { flags, setup } = input;
+async function judgeFor({ runs, spec }: Batch, input: EvalInput): Promise<Judge | undefined> {
+  const { flags } = input;
   if (flags.judge === undefined || !firstJudged(input)) return undefined;
-  const agent = await pinAgent(work.engine, await resolveAgentVersion(cli.names, flags.judge));
-  if (flags.maxTotalCost !== undefined) await requirePrices(work.spend, [agent]);
-  const { metadata, budget } = setup;
-  const environmentId = await environmentIdOf(cli, setup);
-  const plan = await planRun(work.engine, { agent, environmentId, metadata, budget });
-  return { agent, plan, earlier: work.earlier.judges, retryFailed: flags.retryFailed ?? false };
+  const agent = await pinAgent(runs, await resolveAgentVersion(runs.names, flags.judge));
+  if (flags.maxTotalCost !== undefined) await requirePrices(runs, [agent]);
+  const { environment, metadata, budget } = spec.settings;
+  const plan = await runs.plan({ agent, environment, metadata, budget });
+  return { agent, plan, earlier: spec.earlier.judges, retryFailed: flags.retryFailed ?? false };
 }
 
-async function runAndScore(cli: Cli, work: Work, input: EvalInput): Promise<Evaluation> {
+async function runAndScore(cli: Cli, batch: Batch, input: EvalInput): Promise<Evaluation> {
   const { flags, checks, file: { cases, directory } } = input;
-  const { agents } = work;
+  const { agents } = batch.spec;
   const twice = agents.find((agent, index) => agents.indexOf(agent) < index);
   if (twice) await cli.messages.warn(`${labelOf(twice)} is named twice, and is run once`);
-  const judge = await judgeFor(cli, work, input);
+  const judge = await judgeFor(batch, input);
   const commands = { ...cli.context, directory, hiddenVariables: CONNECTION_VARIABLES };
   const results = new Map<string, CaseResult>();
-  const tally = await work.run((progress) => ({
+  const tally = await runWithProgress(cli, batch, (progress) => ({
     score: (runner, { case: item }, result) =>
       score(runner, result, { prompt: item.prompt, checks: checks.get(item)!, commands, judge }),
     async onResult(result): Promise<void> {

@@ -1,8 +1,7 @@
 // How far a batch has come: a live line on a terminal, and in a log a line now and then.
 import { countOf, safeLine, shorten } from "../../base/text.ts";
-import type { Wait } from "../../batch/attempt.ts";
 import type { Tally } from "../../batch/batch.ts";
-import { formatCost } from "../../runs/cost.ts";
+import { formatCost, type RunEvent } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { CLEAR_LINE } from "../output/style.ts";
 import { formatDuration } from "../transcript/format.ts";
@@ -86,12 +85,12 @@ export class Progress {
   }
 
   /** Every run under way reports the same wait, so each reason is told only now and then. */
-  explainWait({ cause, detail }: Wait): void {
+  explainWait({ cause, message }: RunEvent<"notice">): void {
+    if (cause === "quiet") return;
     const now = this.#cli.context.clock.now();
     if (now - (this.#toldAt.get(cause) ?? -Infinity) < 2 * LOG_EVERY_MS) return;
     this.#toldAt.set(cause, now);
-    const line = safeLine(`Waiting: ${cause}${detail ? ` (${detail})` : ""}`);
-    this.aside(() => this.#cli.messages.hint(line)).catch(() => {});
+    this.aside(() => this.#cli.messages.hint(safeLine(message))).catch(() => {});
   }
 
   #inTurn(write: () => Promise<void>): Promise<void> {

@@ -1,16 +1,13 @@
 // `ork chat` on a terminal.
 import { InterruptedError, OrkError, quote, UsageError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/near_matches.ts";
-import { checkedPrompt, type Dialogue } from "../../runs/dialogue.ts";
-import { outputsDueInMs } from "../../runs/outputs.ts";
-import type { Run } from "../../runs/run.ts";
+import { checkedPrompt, outputsDueInMs, type Run } from "../../runs/mod.ts";
 import { statIfPresent } from "../../system/files.ts";
 import { type CommandName, completionsOf, readEntry, spellingsOf } from "./commands.ts";
 import { helpLines, showCost } from "./reports.ts";
 import { showRecap } from "./recap.ts";
 import { Turn } from "./turn.ts";
 import type { Cli } from "../cli.ts";
-import { warnIfNoGateway } from "../connection/local_stack.ts";
 import { adviceFor } from "../output/report.ts";
 import { History } from "../prompt/history.ts";
 import { canvasOf } from "../render/canvas.ts";
@@ -18,6 +15,8 @@ import { glyphsFor } from "../render/glyphs.ts";
 import { asLines } from "../render/region.ts";
 import { wrapWords } from "../render/wrap.ts";
 import { orkCommand } from "../transcript/commands.ts";
+import { runsFor } from "../runs/connect.ts";
+import type { Destination } from "../runs/destination.ts";
 import { fileMounts } from "../runs/mounts.ts";
 import type { Opening } from "../runs/opening.ts";
 import { saveOutputs } from "../runs/outputs.ts";
@@ -29,7 +28,7 @@ export async function converse(cli: Cli, opening: Opening): Promise<void> {
 class Conversation {
   readonly #cli: Cli;
   readonly #opening: Opening;
-  #dialogue: Dialogue;
+  #destination: Destination;
   #allowed = new Set<string | undefined>();
   #turn: Turn | undefined;
   #turnEndedAt: string | undefined;
@@ -39,7 +38,7 @@ class Conversation {
   constructor(cli: Cli, opening: Opening) {
     this.#cli = cli;
     this.#opening = opening;
-    this.#dialogue = opening.dialogue;
+    this.#destination = opening.destination;
   }
 
   async hold(): Promise<void> {
@@ -89,7 +88,7 @@ class Conversation {
   }
 
   async #resume(): Promise<void> {
-    const { run, rejoins } = this.#dialogue;
+    const { run, rejoins } = this.#destination;
     if (!run) return;
     await showRecap(this.#cli, run, { full: this.#opening.full, rejoins });
     if (!rejoins) return;
@@ -105,6 +104,7 @@ class Conversation {
         hints: [...didYouMean(entry.meant), "To send it as a message, start it with a space."],
       });
     }
+    const prompt = checkedPrompt(text);
     // The turn can be interrupted only once the engine has its message.
     let interrupted = false;
     const { interrupts } = this.#cli.context;
@@ -113,24 +113,19 @@ class Conversation {
       restore();
       interrupts.interrupt();
     });
-    const isFirst = this.#turnEndedAt === undefined;
-    const sending = this.#dialogue.send({ text: checkedPrompt(text) }).then(async (run) => {
-      if (isFirst) await warnIfNoGateway(this.#cli, run.session.agent);
-      return run;
-    });
-    const run = await sending.finally(restore);
+    const run = await this.#destination.send(prompt).finally(restore);
     await this.#follow(run, { interrupted });
   }
 
   async #follow(run: Run, { rejoined = false, interrupted = false }): Promise<void> {
     const { full } = this.#opening;
-    const options = { dialogue: this.#dialogue, run, allowed: this.#allowed, full, rejoined };
+    const options = { run, allowed: this.#allowed, full, rejoined };
     const turn = this.#turn = new Turn(this.#cli, options);
     const restore = this.#cli.context.interrupts.intercept(() => turn.interrupt());
     try {
       turn.transcript.showTyped(this.#typed);
       if (interrupted) turn.interrupt();
-      this.#turnEndedAt = (await turn.follow())?.at;
+      this.#turnEndedAt = (await turn.follow())?.finishedAt;
     } finally {
       restore();
       this.#turn = undefined;
@@ -139,7 +134,7 @@ class Conversation {
 
   async #obey(name: CommandName, argument: string): Promise<void> {
     const cli = this.#cli;
-    const { run } = this.#dialogue;
+    const { run } = this.#destination;
     switch (name) {
       case "/help":
         return await cli.output.write(asLines(helpLines(canvasOf(cli)())));
@@ -150,14 +145,14 @@ class Conversation {
         return void await saveOutputs(cli, {
           runId: run.id,
           directory: argument ? await this.#pathFrom(argument) : run.id,
-          waitMs: this.#turnEndedAt ? outputsDueInMs(run.engine, this.#turnEndedAt) : 0,
+          waitMs: this.#turnEndedAt ? outputsDueInMs(await runsFor(cli), this.#turnEndedAt) : 0,
         });
       case "/cost":
         return await showCost(cli, run);
       case "/new": {
-        const next = await this.#opening.another();
+        const next = await this.#destination.another();
         await this.#close();
-        this.#dialogue = next;
+        this.#destination = next;
         this.#allowed = new Set();
         return await this.#hint(
           `The next message starts a new run with ${this.#opening.agentName}.`,
@@ -173,7 +168,7 @@ class Conversation {
     // To `--file`, a dash is stdin, which here is the keyboard.
     if (["", "-"].includes(argument)) throw new UsageError("/file needs the path of a file");
     const path = await this.#pathFrom(argument);
-    this.#dialogue.mount(await fileMounts(cli, [path]));
+    this.#destination.mount(await fileMounts(cli, [path]));
     await this.#hint(`${path} goes with the next message.`);
   }
 
@@ -187,10 +182,9 @@ class Conversation {
   }
 
   async #close(): Promise<void> {
-    const dialogue = this.#dialogue;
-    await dialogue.discard();
-    if (!dialogue.run || dialogue.wasDiscarded) return;
-    const command = orkCommand(this.#cli, "chat", "--session", dialogue.run.id);
+    const { run } = this.#destination;
+    if (!run) return;
+    const command = orkCommand(this.#cli, "chat", "--session", run.id);
     await this.#cli.messages.hint(`Resume with: ${command}`);
   }
 

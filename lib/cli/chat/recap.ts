@@ -1,11 +1,11 @@
 // What a resumed chat shows of the turns before it.
 import { countOf } from "../../base/text.ts";
-import { readRun } from "../../runs/read.ts";
-import type { Run } from "../../runs/run.ts";
+import type { Run } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { canvasOf } from "../render/canvas.ts";
 import { asLines } from "../render/region.ts";
 import { RunView } from "../render/run_view.ts";
+import { runsFor } from "../runs/connect.ts";
 import { orkCommand } from "../transcript/commands.ts";
 import { hasEnded, turnsOf } from "../transcript/turns.ts";
 
@@ -14,10 +14,10 @@ const TURNS_SHOWN = 3;
 /** With `rejoins`, a turn that is under way is left out, since following it shows it. */
 export async function showRecap(
   cli: Cli,
-  { engine, id }: Run,
+  { id }: Run,
   { full, rejoins }: { full: boolean | undefined; rejoins: boolean },
 ): Promise<void> {
-  const turns = turnsOf((await readRun(engine, id)).events)
+  const turns = turnsOf((await (await runsFor(cli)).history(id)).events)
     .filter((turn) => !rejoins || hasEnded(turn));
   if (turns.length === 0) return;
   if (turns.length > TURNS_SHOWN) {

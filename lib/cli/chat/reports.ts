@@ -1,8 +1,5 @@
 // What `/help` and `/cost` print.
-import { fetchSession } from "../../runs/log.ts";
-import type { Run } from "../../runs/run.ts";
-import { Spend } from "../../runs/spend.ts";
-import { usageOf } from "../../runs/usage.ts";
+import type { Run } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { canvasOf } from "../render/canvas.ts";
 import { labelledLines } from "../render/labelled.ts";
@@ -19,15 +16,14 @@ export function helpLines(canvas: Canvas): string[] {
 
 export async function showCost(cli: Cli, run: Run | undefined): Promise<void> {
   if (!run) return await cli.output.line("Nothing has been spent yet.");
-  const spend = new Spend(run.engine);
-  const session = await fetchSession(run.engine, run.id);
-  const usage = usageOf(session.usage);
+  const { usage, costUsd } = await run.spend();
+  if (!usage) return await cli.output.line("The engine has counted no tokens for this run.");
   const count = (tokens: number): string => `${tokens.toLocaleString("en-US")} tokens`;
   await cli.output.write(asLines(labelledLines([
     ["Input:", count(usage.inputTokens)],
     ["Output:", count(usage.outputTokens)],
     ["Cache read:", count(usage.cacheReadTokens)],
     ["Cache write:", count(usage.cacheCreateTokens)],
-    ["Cost:", estimateText(await spend.ofSession(session))],
+    ["Cost:", estimateText(costUsd)],
   ], canvasOf(cli)())));
 }

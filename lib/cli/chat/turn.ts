@@ -1,14 +1,12 @@
 // One turn of a chat, with the keys that are pressed during it.
 import { InterruptedError } from "../../base/errors.ts";
-import type { Dialogue } from "../../runs/dialogue.ts";
-import type { Run, TurnResult } from "../../runs/run.ts";
+import type { Run, RunResult } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { type LiveOptions, LiveTranscript } from "../transcript/live.ts";
 import { terminalAnswerer } from "../transcript/questions.ts";
 import { watchRun } from "../transcript/watch.ts";
 
 export interface TurnOptions extends Pick<LiveOptions, "full" | "rejoined"> {
-  dialogue: Dialogue;
   run: Run;
   /** The tools that the user has allowed for the rest of the run. */
   allowed: Set<string | undefined>;
@@ -48,17 +46,13 @@ export class Turn {
   }
 
   /** Gives no result if the user stopped waiting for it. */
-  async follow(): Promise<TurnResult | undefined> {
+  async follow(): Promise<RunResult | undefined> {
     const cli = this.#cli;
     const { transcript } = this;
-    const { dialogue, run, allowed } = this.#options;
-    const answerers = [terminalAnswerer(cli, transcript, allowed)];
+    const { run, allowed } = this.#options;
+    const ask = terminalAnswerer(cli, transcript, allowed);
     try {
-      return await watchRun(cli, run, {
-        transcript,
-        follow: (options) => dialogue.follow({ ...options, answerers }),
-        signal: this.#stop.signal,
-      });
+      return await watchRun(cli, run, { transcript, ask, signal: this.#stop.signal });
     } catch (error) {
       if (!(error instanceof InterruptedError) || cli.signal.aborted) throw error;
       // Ctrl-C at a question reaches the question, and not `interrupt`.

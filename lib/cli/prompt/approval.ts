@@ -1,16 +1,15 @@
 // The questions about a tool call that a run has paused on.
-import type { Answer } from "../../runs/responder.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import type { Answer, ToolCall } from "../../runs/mod.ts";
 import type { Option, Prompter } from "../../system/context.ts";
 
 /** `always` allows the call and every later one of its tool. `undefined` leaves it unanswered. */
 export type Verdict = Answer | "always" | undefined;
 
-type Step = "yes" | "always" | "no" | "reason" | "type" | "leave";
+type Reply = "yes" | "always" | "no" | "reason" | "type" | "leave";
 
-const option = (word: Step, label: string): Option<Step> => ({ value: word, word, label });
+const option = (word: Reply, label: string): Option<Reply> => ({ value: word, word, label });
 
-function optionsFor({ name, needs }: ToolCall): Option<Step>[] {
+function optionsFor({ name, needs }: ToolCall, onlyThisCall: boolean): Option<Reply>[] {
   const refusals = [option("no", "No"), option("reason", "No, and give a reason")];
   if (needs === "result") {
     return [
@@ -21,7 +20,9 @@ function optionsFor({ name, needs }: ToolCall): Option<Step>[] {
   }
   return [
     option("yes", "Yes"),
-    ...name ? [option("always", `Yes, and allow ${name} for the rest of this run`)] : [],
+    ...name && !onlyThisCall
+      ? [option("always", `Yes, and allow ${name} for the rest of this run`)]
+      : [],
     ...refusals,
   ];
 }
@@ -29,11 +30,15 @@ function optionsFor({ name, needs }: ToolCall): Option<Step>[] {
 /** The caller has shown the call. */
 export async function askAbout(
   call: ToolCall,
-  { prompts, signal }: { prompts: Prompter; signal: AbortSignal },
+  { prompts, signal, onlyThisCall = false }: {
+    prompts: Prompter;
+    signal: AbortSignal;
+    onlyThisCall?: boolean;
+  },
 ): Promise<Verdict> {
   const name = call.name ?? "this tool call";
   const message = call.needs === "result" ? `Answer ${name}? It has no handler.` : `Allow ${name}?`;
-  switch (await prompts.choose({ message, options: optionsFor(call), signal })) {
+  switch (await prompts.choose({ message, options: optionsFor(call, onlyThisCall), signal })) {
     case "yes":
       return { decision: "allow" };
     case "always":

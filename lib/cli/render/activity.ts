@@ -1,7 +1,6 @@
 // What a run is doing at this moment, in a few words.
 import { safeLine } from "../../base/text.ts";
-import { delegationOf } from "../../runs/delegations.ts";
-import type { RunEvent } from "../../runs/events.ts";
+import { delegationOf, type RunEvent } from "../../runs/mod.ts";
 import { callTitle } from "./tool_form.ts";
 
 const PHASES: Partial<Record<RunEvent["type"], string>> = { preview: "writing", retry: "retrying" };

@@ -1,7 +1,6 @@
 // The tool calls of a transcript. A call is held back until its result comes, so that calls made
 // at once each stand above their own, and one that needs approval is printed only once, and whole.
-import type { RunEvent, Thread } from "../../runs/events.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import type { RunEvent, Thread, ToolCall } from "../../runs/mod.ts";
 import { fit } from "../output/width.ts";
 import type { DetailCanvas } from "./excerpt.ts";
 import { glyphsFor } from "./glyphs.ts";

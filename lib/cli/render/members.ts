@@ -1,6 +1,5 @@
 // What the members of a roster have said. The engine reports each text up to three times.
-import { delegationOf } from "../../runs/delegations.ts";
-import type { RunEvent, Thread } from "../../runs/events.ts";
+import { delegationOf, type RunEvent, type Thread } from "../../runs/mod.ts";
 
 /** A step in a member's branch of the tree. */
 export type MemberEvent =

@@ -1,9 +1,7 @@
 // A run's events as Markdown, to paste into an issue.
 import { asText } from "../../base/json.ts";
 import { countOf, safeLine, safeText, shorten } from "../../base/text.ts";
-import type { RunEvent } from "../../runs/events.ts";
-import { recordOf } from "../../runs/records.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import { recordOf, type RunEvent, type ToolCall } from "../../runs/mod.ts";
 import { closingFence } from "./fence.ts";
 import { type MemberEvent, memberName, Members } from "./members.ts";
 import { callTitle, toolForm } from "./tool_form.ts";

@@ -1,6 +1,6 @@
 // The lines of a transcript: an empty one between paragraphs, and a bar beside a member's.
 import { safeLine } from "../../base/text.ts";
-import type { Thread } from "../../runs/events.ts";
+import type { Thread } from "../../runs/mod.ts";
 import type { Style } from "../output/style.ts";
 import { glyphsFor } from "./glyphs.ts";
 import { memberName } from "./members.ts";

@@ -1,8 +1,6 @@
 // A run's events as the lines of a transcript on a terminal.
 import { safeLine, safeText } from "../../base/text.ts";
-import type { RunEvent, Thread } from "../../runs/events.ts";
-import { recordOf } from "../../runs/records.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import { recordOf, type RunEvent, type Thread, type ToolCall } from "../../runs/mod.ts";
 import type { Paint } from "../output/style.ts";
 import { type Piece, StreamedText } from "./streamed_text.ts";
 import { CallsView } from "./calls_view.ts";

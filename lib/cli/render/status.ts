@@ -1,7 +1,6 @@
 // The line under a run that is working, and the one that closes it.
 import { safeLine } from "../../base/text.ts";
-import { formatCost } from "../../runs/cost.ts";
-import type { Usage } from "../../runs/usage.ts";
+import { formatCost, type Usage } from "../../runs/mod.ts";
 import { statusPaint } from "../output/terminal.ts";
 import { fit, stringWidth } from "../output/width.ts";
 import { glyphsFor } from "./glyphs.ts";

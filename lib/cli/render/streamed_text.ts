@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../runs/events.ts";
+import type { RunEvent } from "../../runs/mod.ts";
 
 const MOST_PIECES = 500;
 

@@ -1,11 +1,7 @@
 // The second half of `run`: following its message to the end, and handing over the results.
 import { cannot, OrkError, quote } from "../../base/errors.ts";
 import { countOf, escapeUnsafe, safeText } from "../../base/text.ts";
-import type { Dialogue } from "../../runs/dialogue.ts";
-import type { RunEvent } from "../../runs/events.ts";
-import { type GoalResult, type Goals, messageFor, pursue } from "../../runs/goals.ts";
-import { OUTPUTS_DIRECTORY } from "../../runs/mounts.ts";
-import type { Run } from "../../runs/run.ts";
+import { type Goals, listOutputs, OUTPUT_LAG_MS, OUTPUTS_DIRECTORY, type Run, type RunEvent, type RunResult, turnStatusOf } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import type { AnyOption } from "../parse/option.ts";
 import { booleanOption } from "../parse/options.ts";
@@ -14,7 +10,8 @@ import { fileOption } from "../resource/long_values.ts";
 import { orkCommand } from "../transcript/commands.ts";
 import { quietTranscript } from "../transcript/quiet.ts";
 import { requireOk, runTranscript, watchToEnd } from "../transcript/watch.ts";
-import { sendOnly } from "./opening.ts";
+import { runsFor } from "./connect.ts";
+import type { Destination } from "./destination.ts";
 import { type GoalFlags, timeoutOption, type ToolFlags, under } from "./options.ts";
 
 export interface DeliveryFlags {
@@ -60,26 +57,23 @@ export async function checkDeliveryFlags(
   }
 }
 
-export interface Job {
-  dialogue: Dialogue;
-  agentName: string;
-  prompt: string;
-  goals: Goals;
-}
-
 /** Returns only if the run ended `ok`, met its goals, and all that it wrote is saved. */
-export async function deliver(cli: Cli, job: Job, flags: DeliveryFlags): Promise<void> {
+export async function deliver(
+  cli: Cli,
+  { destination, prompt, goals }: { destination: Destination; prompt: string; goals: Goals },
+  flags: DeliveryFlags,
+): Promise<void> {
   const { output, messages } = cli;
-  const { dialogue, goals } = job;
   const { outputDir: directory } = flags;
   if (directory !== undefined) {
     // A folder that cannot be made is better found before the work is paid for.
     const absolute = await cli.input.resolve(directory);
     await Deno.mkdir(absolute, { recursive: true }).catch(cannot("create", directory));
   }
-  const run = await sendOnly(cli, dialogue, messageFor(job.prompt, goals));
+  const run = await destination.send(prompt, goals);
   const { id } = run;
-  const started = `run ${id} started (agent ${quote(run.session.agent.name ?? job.agentName)})`;
+  const { name = run.session.agent.id ?? "" } = run.session.agent;
+  const started = `run ${id} ${run.isNew ? "started" : "continued"} (agent ${quote(name)})`;
   if (flags.detach) {
     await messages.note(`${started}\n  Follow it: ${orkCommand(cli, "runs", "tail", id)}`);
     return await output.print({ runId: id, sessionId: id }, {
@@ -91,23 +85,15 @@ export async function deliver(cli: Cli, job: Job, flags: DeliveryFlags): Promise
 
   const onlyAnswer = flags.final || goals.schema !== undefined;
   const writing = new SignsOfFiles();
-  const result: GoalResult = await watchToEnd(cli, run, {
+  const result = await watchToEnd(cli, run, {
     transcript: onlyAnswer ? quietTranscript(cli, run) : await runTranscript(cli, run, flags),
-    follow: (options) =>
-      pursue(dialogue, goals, {
-        ...options,
-        onEvents(events): void | Promise<void> {
-          writing.take(events);
-          return options.onEvents?.(events);
-        },
-      }),
+    onEvents: (events) => writing.take(events),
     timeoutMs: flags.timeout,
   });
-  if (onlyAnswer) await printAnswer(cli, run, { result, goals });
+  if (onlyAnswer) await printAnswer(cli, result, goals);
 
   const leftFiles = directory === undefined && await mentionFiles(cli, run, writing);
   if (directory !== undefined) {
-    const { OUTPUT_LAG_MS } = await import("../../runs/outputs.ts");
     await (await import("./outputs.ts")).saveOutputs(cli, {
       runId: id,
       directory,
@@ -118,25 +104,19 @@ export async function deliver(cli: Cli, job: Job, flags: DeliveryFlags): Promise
         throw error instanceof OrkError ? error.addHints(`Try again with: ${again}`) : error;
       });
   }
-  const succeeded = result.status === "ok" && !result.unmet;
-  if (flags.rm && succeeded && !leftFiles) {
-    const left = await dialogue.remove();
-    if (left.length > 0) await messages.warn(`could not delete ${left.join(", ")}`);
-  } else if (flags.rm) {
+  const succeeded = result.status === "ok";
+  if (flags.rm && succeeded && !leftFiles) await run.delete();
+  else if (flags.rm) {
     await messages.warn(
       `run ${id} is kept, as ${succeeded ? "its files are not saved" : "it did not succeed"}`,
     );
   }
-  requireOk(run, result);
-  if (result.unmet) throw new OrkError(`run ${id} ended, but ${result.unmet}`, { kind: "unmet" });
+  requireOk(result);
 }
 
-async function printAnswer(
-  { output }: Cli,
-  { id }: Run,
-  { result, goals }: { result: GoalResult; goals: Goals },
-): Promise<void> {
-  const { status, answer = null, usage, costUsd = null, value } = result;
+async function printAnswer({ output }: Cli, result: RunResult, goals: Goals): Promise<void> {
+  const { id, answer = null, value, sinceMessage: { usage = null, costUsd = null } } = result;
+  const status = turnStatusOf(result.status);
   if (goals.schema) {
     if (value !== undefined) {
       await output.print(value, {
@@ -169,9 +149,8 @@ class SignsOfFiles {
 /** Says so if the run has files, without waiting for late ones. Gives whether it may have any. */
 async function mentionFiles(cli: Cli, run: Run, signs: SignsOfFiles): Promise<boolean> {
   if (!signs.ranTool) return false;
-  const { listOutputs } = await import("../../runs/outputs.ts");
   // The run is over, and a server that has no such list must not make it a failure.
-  const files = await listOutputs(run.engine, run.id).catch(() => []);
+  const files = await listOutputs(await runsFor(cli), run.id).catch(() => []);
   if (files.length === 0 && !signs.namedOutputs) return false;
   const wrote = files.length > 0
     ? `wrote ${countOf(files.length, "file")}`

@@ -1,8 +1,6 @@
 // One run for a person to read: on a terminal, or as a page of Markdown.
 import { ENVIRONMENTS, itemPath } from "../../api/collections.ts";
-import type { Engine } from "../../runs/log.ts";
-import { listOutputs } from "../../runs/outputs.ts";
-import type { FullRun } from "../../runs/read.ts";
+import { listOutputs, type RunHistory, type Runs, summaryOf } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { statusPaint } from "../output/terminal.ts";
 import { canvasOf } from "../render/canvas.ts";
@@ -17,17 +15,18 @@ const MOST_FILES = 10;
 
 /** What the transcript does not say. A fact that the server cannot give is left out. */
 async function factsOf(
-  engine: Engine,
-  { session, summary, usage, costUsd, pending }: FullRun,
+  runs: Runs,
+  run: RunHistory,
   full: boolean,
 ): Promise<[label: string, value: string][]> {
-  const { api, signal } = engine;
+  const { session, usage, costUsd, status, startedAt, finishedAt } = run;
+  const { api, signal } = runs;
   const { id, agent, environment_id: environmentId } = session;
-  const { startedAt, finishedAt, subTask } = summary;
+  const { subTask } = summaryOf(run);
   const [environment, outputs] = await Promise.all([
     environmentId && api.json({ path: itemPath(ENVIRONMENTS, environmentId), signal })
       .then((reply) => ENVIRONMENTS.read(reply).name).catch(() => undefined),
-    listOutputs(engine, id).catch(() => []),
+    listOutputs(runs, id).catch(() => []),
   ]);
   signal?.throwIfAborted();
   const listed = (paths: string[]): string =>
@@ -35,14 +34,14 @@ async function factsOf(
       ? paths
       : [...paths.slice(0, MOST_FILES), `and ${paths.length - MOST_FILES} more`]).join("\n");
   const outcome = session.outcome_evaluations.at(-1);
-  const tokens = tokensText(usage);
+  const tokens = usage && tokensText(usage);
   const facts: [string, string | undefined][] = [
     ["Run", id],
     ["Agent", subTask.profile + (agent.version === undefined ? "" : `, version ${agent.version}`)],
     ["Model", agent.model.id],
     ["Environment", environment || environmentId],
     ["Title", subTask.title],
-    ["Status", pending.length > 0 ? "waiting" : summary.status],
+    ["Status", status],
     ["Outcome", [outcome?.result, outcome?.explanation].filter(Boolean).join(": ")],
     ["Started", startedAt && formatTime(startedAt) + (startedAt.endsWith("Z") ? " UTC" : "")],
     ["Duration", finishedAt && formatDuration(startedAt, finishedAt)],
@@ -56,12 +55,13 @@ async function factsOf(
 
 export async function printDetails(
   cli: Cli,
-  engine: Engine,
-  { run, full }: { run: FullRun; full: boolean },
+  runs: Runs,
+  { run, full }: { run: RunHistory; full: boolean },
 ): Promise<void> {
   const { output } = cli;
-  const { summary: { id, subTask }, events } = run;
-  const facts = await factsOf(engine, run, full);
+  const { id, events } = run;
+  const { subTask } = summaryOf(run);
+  const facts = await factsOf(runs, run, full);
   if (output.format === "markdown") {
     return await output.write(markdownPage({
       title: subTask.title || `Run ${id}`,

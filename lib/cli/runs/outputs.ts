@@ -2,10 +2,10 @@
 import { relative } from "node:path";
 import { OrkError, quote, reasonOf, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
-import { downloadOutputs, type SavedOutputs } from "../../runs/outputs.ts";
+import { downloadOutputs, type SavedOutputs } from "../../runs/mod.ts";
 import { statIfPresent } from "../../system/files.ts";
 import type { Cli } from "../cli.ts";
-import { engineFor } from "./engine.ts";
+import { runsFor } from "./connect.ts";
 
 /** The absolute path of `--output-dir`, if a folder is or could be there. It creates nothing. */
 export async function outputDirectory(cli: Cli, given: string): Promise<string> {
@@ -37,7 +37,7 @@ export async function saveOutputs(
     if (stderr.isTerminal) await messages.hint("Waiting a few seconds for the run's last files.");
     await clock.sleep(waitMs, cli.signal);
   }
-  const { saved, failures } = await downloadOutputs(await engineFor(cli), {
+  const { saved, failures } = await downloadOutputs(await runsFor(cli), {
     runId,
     directory: absolute,
   });

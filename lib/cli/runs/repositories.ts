@@ -1,6 +1,6 @@
 // From `--repo` to mounts. A token never comes from an argument, which other users can see.
 import { quote, UsageError } from "../../base/errors.ts";
-import { type Checkout, isSameRepository, type Mount } from "../../runs/mounts.ts";
+import { type Checkout, isSameRepository, type Mount } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import type { MountFlags } from "./options.ts";
 

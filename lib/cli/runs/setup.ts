@@ -1,29 +1,17 @@
-// From the flags that describe a run to the plan that starts it.
-import type { AgentVersion } from "../../api/agent_versions.ts";
-import { ENVIRONMENTS, VAULTS } from "../../api/collections.ts";
-import { invalidValue, OrkError, UsageError } from "../../base/errors.ts";
-import type { Budget } from "../../runs/budget.ts";
-import { type Goals, RUBRIC_LIMITS } from "../../runs/goals.ts";
-import { checkMetadata, planRun, type RunPlan } from "../../runs/plan.ts";
+// From the flags that describe a run to its settings, goals and mounts.
+import type { SessionResource } from "../../api/resources/session.ts";
+import { invalidValue, UsageError } from "../../base/errors.ts";
+import { checkMetadata, type Goals, type Mount, RUBRIC_LIMITS, type RunSettings } from "../../runs/mod.ts";
 import { sourceName } from "../../system/input.ts";
 import type { Cli } from "../cli.ts";
-import { defaultEnvironment } from "../connection/resolve.ts";
 import { nonBlank, nonBlankItems } from "../parse/values.ts";
 import { textOrFile } from "../resource/long_values.ts";
-import { chooseEnvironment } from "./choose.ts";
-import { engineFor } from "./engine.ts";
 import type { WantedMounts } from "./mounts.ts";
 import { DEFAULT_ITERATIONS, type GoalFlags, type SetupFlags } from "./options.ts";
-import { readTools, type ToolSetup } from "./tools.ts";
+import { readTools } from "./tools.ts";
 
-export interface Setup extends ToolSetup {
-  /** Names or ids. */
-  environment: string | undefined;
-  vaults: string[] | undefined;
-  model: string | undefined;
-  system: string | undefined;
-  metadata: Record<string, string>;
-  budget: Budget;
+export interface Setup {
+  settings: Omit<RunSettings, "agent">;
   goals: Goals;
   /** Unset when nothing is to be mounted. */
   mounts: WantedMounts | undefined;
@@ -51,13 +39,15 @@ export async function readSetup(cli: Cli, flags: SetupFlags): Promise<Setup> {
   }
   const mountsAny = (file ?? dir ?? repo ?? repoTokenFile ?? memory) !== undefined;
   return {
-    ...await readTools(cli, flags),
-    environment: nonBlank(flags.environment),
-    vaults: nonBlankItems(flags.vaultId),
-    model: nonBlank(flags.model),
-    system,
-    metadata,
-    budget: { maxCostUsd: maxCost, maxTokens },
+    settings: {
+      ...await readTools(cli, flags),
+      environment: nonBlank(flags.environment),
+      vaults: nonBlankItems(flags.vaultId),
+      model: nonBlank(flags.model),
+      system,
+      metadata,
+      budget: { maxCostUsd: maxCost, maxTokens },
+    },
     goals: await readGoals(cli, flags),
     mounts: mountsAny ? await (await import("./mounts.ts")).readMounts(cli, flags) : undefined,
   };
@@ -86,36 +76,16 @@ async function readGoals(
   return goals;
 }
 
-/** Starts looking up the environment, so that it shares a round trip with the agent. */
-export function prefetchEnvironment(cli: Cli, { environment }: Setup): void {
-  const lookUp = async (): Promise<unknown> => {
-    const reference = environment ?? (await defaultEnvironment(cli))?.value;
-    return await (reference
-      ? cli.names.idOf(ENVIRONMENTS, reference)
-      : cli.names.rows(ENVIRONMENTS));
-  };
-  // `environmentIdOf` meets any failure again, and reports it.
-  lookUp().catch(() => {});
-}
-
-/** The flag's environment, else the default one, else the only or the chosen one. */
-export async function environmentIdOf(cli: Cli, { environment }: Setup): Promise<string> {
-  if (environment) return await cli.names.idOf(ENVIRONMENTS, environment);
-  const usual = await defaultEnvironment(cli);
-  if (!usual) return (await chooseEnvironment(cli)).id;
-  return await cli.names.idOf(ENVIRONMENTS, usual.value).catch((error: unknown) => {
-    throw error instanceof OrkError
-      ? error.addHints(`The environment came from ${usual.source}.`)
-      : error;
-  });
-}
-
-/** The plan for new runs of this agent. It may create a guardrail, and nothing else. */
-export async function planFor(cli: Cli, agent: AgentVersion, setup: Setup): Promise<RunPlan> {
-  return await planRun(await engineFor(cli), {
-    ...setup,
-    agent,
-    environmentId: await environmentIdOf(cli, setup),
-    vaultIds: setup.vaults && await cli.names.idsOf(VAULTS, setup.vaults),
-  });
+/** The mounts for a session that has `existing` already, which show their upload on a terminal. */
+export async function mountsFor(
+  cli: Cli,
+  { mounts }: Setup,
+  existing?: readonly SessionResource[],
+): Promise<Mount[]> {
+  if (!mounts) return [];
+  const [{ resolveMounts }, { withUploadProgress }] = await Promise.all([
+    import("./mounts.ts"),
+    import("./upload_progress.ts"),
+  ]);
+  return withUploadProgress(cli, await resolveMounts(cli, mounts, existing));
 }

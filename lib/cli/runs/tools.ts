@@ -1,22 +1,13 @@
 // From `--approve`, `--deny`, `--tool` and `--tools` to rules, handlers and declarations.
 import { quote, UsageError } from "../../base/errors.ts";
-import type { JsonObject } from "../../base/json.ts";
-import type { Answering } from "../../runs/answering.ts";
-import type { Handler } from "../../runs/handlers.ts";
-import { toolPatterns } from "../../runs/rules.ts";
+import { type Handler, readToolsFile, toolPatterns, type TurnSettings } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { CONNECTION_VARIABLES } from "../connection/resolve.ts";
 import { DEFAULT_TOOL_TIMEOUT_MS, type ToolFlags } from "./options.ts";
 
-export interface ToolSetup extends Answering {
-  declaredTools: JsonObject[];
-}
-
-export async function readTools(cli: Cli, flags: ToolFlags): Promise<ToolSetup> {
+export async function readTools(cli: Cli, flags: ToolFlags): Promise<TurnSettings> {
   const { run, os } = cli.context;
-  const declared = flags.tools === undefined
-    ? []
-    : await (await import("../../runs/tools_file.ts")).readToolsFile(cli.input, flags.tools);
+  const declared = flags.tools === undefined ? [] : await readToolsFile(cli.input, flags.tools);
   const given = new Map<string, Handler>();
   for (const text of flags.tool ?? []) {
     const [name = "", command = ""] = text.split(/=(.*)/s).map((part) => part.trim());
@@ -34,7 +25,8 @@ export async function readTools(cli: Cli, flags: ToolFlags): Promise<ToolSetup> 
   }
   const timeoutMs = flags.toolTimeout ?? DEFAULT_TOOL_TIMEOUT_MS;
   return {
-    rules: { approve: toolPatterns(flags.approve), deny: toolPatterns(flags.deny) },
+    approve: toolPatterns(flags.approve),
+    deny: toolPatterns(flags.deny),
     handlers: commands.size === 0
       ? undefined
       : { commands, run, os, timeoutMs, hiddenVariables: CONNECTION_VARIABLES },

@@ -1,5 +1,5 @@
 import { countOf } from "../../base/text.ts";
-import type { Mount } from "../../runs/mounts.ts";
+import type { Mount } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { withProgress } from "../output/progress.ts";
 import { CLEAR_LINE } from "../output/style.ts";

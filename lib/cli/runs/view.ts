@@ -1,4 +1,4 @@
-import type { RunSummary } from "../../runs/summary.ts";
+import type { RunSummary } from "../../runs/mod.ts";
 import type { Column, View } from "../output/view.ts";
 import { formatDuration, formatTime } from "../transcript/format.ts";
 

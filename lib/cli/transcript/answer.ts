@@ -1,7 +1,6 @@
 // The output of a one-shot chat: the answer alone on stdout, as text or as JSON frames.
 import type { JsonObject } from "../../base/json.ts";
-import type { RunEvent } from "../../runs/events.ts";
-import type { TurnResult } from "../../runs/run.ts";
+import type { RunEvent, RunResult } from "../../runs/mod.ts";
 import { safeText } from "../../base/text.ts";
 import type { Cli } from "../cli.ts";
 import { StreamedText } from "../render/streamed_text.ts";
@@ -10,7 +9,6 @@ import type { Transcript } from "./transcript.ts";
 
 export class AnswerTranscript implements Transcript {
   readonly previews = true;
-  readonly showsCost = false;
   readonly #cli: Cli;
   readonly #conversation: string;
   readonly #json: boolean;
@@ -19,7 +17,6 @@ export class AnswerTranscript implements Transcript {
   #answer = "";
   #begun = false;
   #midLine = false;
-  #lastError: string | undefined;
 
   constructor(cli: Cli, conversation: string) {
     this.#cli = cli;
@@ -43,7 +40,7 @@ export class AnswerTranscript implements Transcript {
     return await ask();
   }
 
-  async end(result: TurnResult | undefined): Promise<void> {
+  async end(result: RunResult | undefined): Promise<void> {
     await this.#endLine();
     if (!result || !this.#json) return;
     const { status } = result;
@@ -51,7 +48,7 @@ export class AnswerTranscript implements Transcript {
       ? this.#frame("done", { message: this.#answer, conversation_id: this.#conversation })
       : this.#frame("error", {
         code: status,
-        message: this.#lastError ?? `turn finished: ${status}`,
+        message: result.error ?? `turn finished: ${status}`,
       }));
   }
 
@@ -69,7 +66,6 @@ export class AnswerTranscript implements Transcript {
   }
 
   async #report(event: RunEvent): Promise<void> {
-    if (event.type === "error") this.#lastError = event.message;
     const watched = !this.#json && this.#cli.context.stderr.isTerminal;
     const remark = remarkOn(event, { watched });
     if (remark) await this.note(remark);

@@ -1,6 +1,6 @@
 // Commands that the user can paste to carry on with a run.
 import { withoutUserInfo } from "../../api/url.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import { denialsOf, mustRefuse, type RunSession, type ToolCall } from "../../runs/mod.ts";
 import { shellWord } from "../../base/shell.ts";
 import type { Cli } from "../cli.ts";
 import { squeeze } from "./format.ts";
@@ -23,11 +23,19 @@ export function howToRejoin(cli: Cli, run: string): string[] {
   ];
 }
 
-export function howToAnswer(cli: Cli, run: string, call: ToolCall): string[] {
+export function howToAnswer(cli: Cli, session: RunSession, call: ToolCall): string[] {
   const { name, input, needs } = call;
   const what = `${squeeze(name) || "A tool call"} ${squeeze(input)}`.trimEnd();
+  if (mustRefuse(denialsOf(session), call, { hasHandler: false })) {
+    const refuse = orkCommand(cli, "runs", "deny", session.id, "--call", call.id);
+    return [`${what} is denied in this run, and waits to be refused:`, `  ${refuse}`];
+  }
   // Scripts may read the commands that a pipe gets, so only a person is given the short ones.
-  const commands = (cli.context.stderr.isTerminal ? runsCommands : eventCommands)(cli, run, call);
+  const commands = (cli.context.stderr.isTerminal ? runsCommands : eventCommands)(
+    cli,
+    session.id,
+    call,
+  );
   return [
     `${what} needs ${needs === "result" ? "its result" : "approval"}:`,
     ...commands.map((command) => `  ${command}`),

@@ -1,7 +1,6 @@
 // The plain formats of runs. Scripts read them, so they do not change.
 import { asText, type Json } from "../../base/json.ts";
-import type { EventRecord } from "../../runs/records.ts";
-import type { Usage } from "../../runs/usage.ts";
+import type { EventRecord, Usage } from "../../runs/mod.ts";
 import { safeText, shorten } from "../../base/text.ts";
 
 const LONGEST_VALUE = 120;

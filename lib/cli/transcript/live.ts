@@ -1,8 +1,5 @@
 // A run on a terminal: a transcript that stays in the scrollback, with what is going on under it.
-import type { RunEvent } from "../../runs/events.ts";
-import type { Run, TurnResult } from "../../runs/run.ts";
-import { Spend } from "../../runs/spend.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import type { Run, RunEvent, RunResult, ToolCall } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { Activity } from "../render/activity.ts";
 import { canvasOf } from "../render/canvas.ts";
@@ -34,7 +31,6 @@ export interface LiveOptions {
 
 export class LiveTranscript implements Transcript {
   readonly previews = true;
-  readonly spend: Spend;
   readonly #cli: Cli;
   readonly #run: Run;
   readonly #options: LiveOptions;
@@ -62,8 +58,7 @@ export class LiveTranscript implements Transcript {
     this.#view = new RunView(canvasOf(cli, options), {
       continues: options.chat && !options.rejoined,
     });
-    this.spend = new Spend(run.engine);
-    this.#meter = new Meter(run, this.spend);
+    this.#meter = new Meter(run, cli.context.clock);
     // The debug trace would be drawn through the status line.
     this.#animated = !cli.flags.debug && cli.context.env("TERM") !== "dumb";
     if (this.#animated) this.#tick();
@@ -132,7 +127,7 @@ export class LiveTranscript implements Transcript {
     });
   }
 
-  async end(result: TurnResult | undefined): Promise<void> {
+  async end(result: RunResult | undefined): Promise<void> {
     this.#animated = false;
     this.#stopTicking();
     this.#meter.stop();
@@ -141,12 +136,17 @@ export class LiveTranscript implements Transcript {
     );
   }
 
-  #closingLines({ status, at, usage, costUsd }: TurnResult): string[] {
+  #closingLines({ status, finishedAt, sinceMessage }: RunResult): string[] {
     const canvas = canvasOf(this.#cli)();
     if (this.#options.chat) {
       return status === "ok" && !this.#answered ? ["", canvas.style.dim("(empty answer)")] : [];
     }
-    const ending = { id: this.#run.id, status, duration: this.#durationAt(at), usage, costUsd };
+    const ending = {
+      id: this.#run.id,
+      status,
+      duration: this.#durationAt(finishedAt),
+      ...sinceMessage,
+    };
     return ["", ...closingLines(ending, canvas)];
   }
 
@@ -154,16 +154,15 @@ export class LiveTranscript implements Transcript {
     return statusLine({
       activity: this.#activity.text,
       duration: this.#durationAt(undefined),
-      usage: this.#meter.usage,
-      costUsd: this.#meter.costUsd,
+      ...this.#meter.spend,
       keyHint: this.#options.keyHint ?? "Ctrl-C detaches",
       ticks: this.#ticks,
     }, canvasOf(this.#cli)());
   }
 
   #durationAt(end: string | undefined): string | undefined {
-    const { startedAt, engine } = this.#run;
-    return startedAt && formatDuration(startedAt, end ?? engine.api.serverTime());
+    const { startedAt } = this.#run;
+    return startedAt && formatDuration(startedAt, end ?? this.#run.now());
   }
 
   #typedLines(): string[] {

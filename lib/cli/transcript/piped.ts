@@ -1,7 +1,5 @@
 // The transcript of `run` and `runs tail` for a script: JSON lines, or plain lines.
-import type { RunEvent } from "../../runs/events.ts";
-import { recordOf } from "../../runs/records.ts";
-import type { Run, TurnResult } from "../../runs/run.ts";
+import { recordOf, type Run, type RunEvent, type RunResult, turnStatusOf } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { plainLine, uncutLine } from "./format.ts";
 import type { Transcript } from "./transcript.ts";
@@ -13,7 +11,6 @@ export function pipedTranscript(
 ): Transcript {
   return {
     previews: false,
-    showsCost: output.format !== "text",
     show(events: readonly RunEvent[]): Promise<void> {
       const records = events.flatMap((event) => recordOf(event, id) ?? []);
       if (output.format !== "text") return output.jsonLines(records);
@@ -22,8 +19,8 @@ export function pipedTranscript(
     },
     note: (text) => messages.note(text),
     aside: (ask) => ask(),
-    async end(result: TurnResult | undefined): Promise<void> {
-      if (result) await messages.note(`run ${id} finished: ${result.status}`);
+    async end(result: RunResult | undefined): Promise<void> {
+      if (result) await messages.note(`run ${id} finished: ${turnStatusOf(result.status)}`);
     },
   };
 }

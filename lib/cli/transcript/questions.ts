@@ -1,6 +1,5 @@
 // Asking the person at the terminal about the calls that a run pauses on.
-import type { Answer, Answerer } from "../../runs/responder.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import type { Answer, Answerer, ToolCall } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { askAbout, type Verdict } from "../prompt/approval.ts";
 import type { LiveTranscript } from "./live.ts";
@@ -39,6 +38,13 @@ export function terminalAnswerer(
     previous.catch(() => {});
     return asked;
   };
+}
+
+/** The question about one call, outside a transcript. */
+export async function askForApproval(cli: Cli, call: ToolCall): Promise<Answer> {
+  await showWhole(cli, call);
+  const { prompts } = cli.context;
+  return await askAbout(call, { prompts, signal: cli.signal, onlyThisCall: true }) as Answer;
 }
 
 /** For a transcript that does not show calls itself. */

@@ -1,7 +1,5 @@
 // For a command whose stdout is only the answer: what else is worth a line on stderr.
-import { formatCost } from "../../runs/cost.ts";
-import type { RunEvent } from "../../runs/events.ts";
-import type { Run, TurnResult } from "../../runs/run.ts";
+import { formatCost, type Run, type RunEvent, type RunResult, turnStatusOf } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { squeeze } from "./format.ts";
 import type { Transcript } from "./transcript.ts";
@@ -28,21 +26,20 @@ export function remarkOn(event: RunEvent, { watched }: { watched: boolean }): st
   }
 }
 
-export function quietTranscript({ messages, context, output }: Cli, { id }: Run): Transcript {
+export function quietTranscript({ messages, context }: Cli, { id }: Run): Transcript {
   const watched = context.stderr.isTerminal;
   return {
     previews: false,
-    showsCost: watched || output.format !== "text",
     async show(events: readonly RunEvent[]): Promise<void> {
       const remarks = events.flatMap((event) => remarkOn(event, { watched }) ?? []);
       if (remarks.length > 0) await messages.note(remarks.join("\n"));
     },
     note: (text) => messages.note(text),
     aside: (ask) => ask(),
-    async end(result: TurnResult | undefined): Promise<void> {
+    async end(result: RunResult | undefined): Promise<void> {
       if (!result) return;
-      const cost = watched ? ` (cost: ${formatCost(result.costUsd)})` : "";
-      await messages.note(`run ${id} finished: ${result.status}${cost}`);
+      const cost = watched ? ` (cost: ${formatCost(result.sinceMessage.costUsd)})` : "";
+      await messages.note(`run ${id} finished: ${turnStatusOf(result.status)}${cost}`);
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../runs/events.ts";
+import type { RunEvent } from "../../runs/mod.ts";
 
 /** A run's events by turn. A message that was queued during a turn starts the next one. */
 export function turnsOf(events: readonly RunEvent[]): RunEvent[][] {

@@ -1,13 +1,6 @@
 // Following a run for a command: its transcript, its questions, and how the command ends.
 import { ClosedPipeError, OrkError, SilentExit } from "../../base/errors.ts";
-import type { RunEvent } from "../../runs/events.ts";
-import type { FollowOptions, Notice } from "../../runs/follow.ts";
-import { WaitingError } from "../../runs/responder.ts";
-import type { Run, TurnResult } from "../../runs/run.ts";
-import { Spend } from "../../runs/spend.ts";
-import type { FinalStatus } from "../../runs/state.ts";
-import type { ToolCall } from "../../runs/tools.ts";
-import { Deadline } from "../../system/clock.ts";
+import { type FollowOptions, isOver, type Run, type RunEvent, type RunResult } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { howToAnswer, howToRejoin, orkCommand } from "./commands.ts";
 import { pipedTranscript } from "./piped.ts";
@@ -25,62 +18,41 @@ export async function runTranscript(
     : pipedTranscript(cli, run, { full });
 }
 
-export interface WatchOptions<Result extends TurnResult> {
+export interface WatchOptions extends FollowOptions {
   transcript: Transcript;
-  /** Follows the run with these options. It may do so for several turns. */
-  follow(options: FollowOptions): Promise<Result>;
-  /** With a call that a script cannot answer, keep following instead of ending as `waiting`. */
-  waitForOthers?: boolean;
-  signal?: AbortSignal;
+  onEvents?(events: readonly RunEvent[]): void;
 }
 
-/** Shows the run until it is over. */
-export async function watchRun<Result extends TurnResult>(
-  cli: Cli,
-  run: Run,
-  options: WatchOptions<Result>,
-): Promise<Result> {
-  const { transcript, follow, waitForOthers = false, signal } = options;
-  const advice = (calls: readonly ToolCall[]): string[] =>
-    calls.flatMap((call) => howToAnswer(cli, run.id, call));
-  const spend = transcript.showsCost === false
-    ? undefined
-    : transcript.spend ?? new Spend(run.engine);
-  const { model } = run.session.agent;
+/** Shows the run until it is over, needs an answer that a script lacks, or the time is up. */
+export async function watchRun(cli: Cli, run: Run, options: WatchOptions): Promise<RunResult> {
+  const {
+    transcript,
+    onEvents,
+    ask = canAsk(cli) ? terminalAnswerer(cli, transcript) : undefined,
+  } = options;
+  const waitForOthers = options.waitForOthers || canAsk(cli);
   let explainedBash = false;
-  async function onEvents(events: readonly RunEvent[]): Promise<void> {
-    await spend?.price(events, model);
-    await transcript.show(events);
-    if (explainedBash || !events.some(isDisabledBash)) return;
-    explainedBash = true;
-    await transcript.note(NO_BASH);
-  }
-  let result: Result | undefined;
+  let result: RunResult | undefined;
   try {
-    result = await follow({
-      previews: transcript.previews,
-      onEvents,
-      onNotice: (notice) => transcript.note(noticeText(notice)),
-      answerers: canAsk(cli) ? [terminalAnswerer(cli, transcript)] : [],
-      onUnanswered: waitForOthers || canAsk(cli)
-        ? (calls) => transcript.note(advice(calls).join("\n"))
-        : undefined,
-      signal,
-    });
-    await spend?.ready();
-    result.costUsd = spend?.estimate(model, result.usage);
-    return result;
-  } catch (error) {
-    if (!(error instanceof WaitingError)) throw error;
-    throw error.addHints(
-      ...advice(error.calls),
-      `Then follow it: ${orkCommand(cli, "runs", "tail", run.id)}`,
-      ...error.calls.some(({ needs }) => needs === "approval")
-        ? ["`ork runs approve` and `deny` answer too; --approve and --deny do so in advance."]
-        : ["`ork runs answer` answers too; --tool NAME=COMMAND does so in advance."],
-    );
+    for await (
+      const events of run.batches({ ...options, ask, waitForOthers, previews: transcript.previews })
+    ) {
+      const [first] = events;
+      onEvents?.(events);
+      if (first?.type === "notice") await transcript.note(first.message);
+      else if (first?.type !== "unanswered") await transcript.show(events);
+      else if (waitForOthers) {
+        await transcript.note(
+          first.calls.flatMap((call) => howToAnswer(cli, run.session, call)).join("\n"),
+        );
+      }
+      if (explainedBash || !events.some(isDisabledBash)) continue;
+      explainedBash = true;
+      await transcript.note(NO_BASH);
+    }
+    return result = await run.snapshot();
   } finally {
-    await transcript.end(result);
+    await transcript.end(result && isOver(result) ? result : undefined);
   }
 }
 
@@ -94,56 +66,49 @@ function isDisabledBash(event: RunEvent): boolean {
     event.output.includes("bash disabled: InMemorySandboxRuntime");
 }
 
-const QUIET_CAUSES = {
-  "no message": " The session has had no message yet.",
-  "queued": " The run is queued; the engine has not started on it.",
-  "no worker":
-    " Nothing has picked the run up; a self-hosted environment needs a connected worker.",
-} as const;
-
-function noticeText(notice: Notice): string {
-  if (notice.type === "outage") return `Reconnecting: ${notice.problem}`;
-  const cause = notice.cause ? QUIET_CAUSES[notice.cause] : "";
-  return `No events for ${Math.round(notice.ms / 1000)}s; still waiting.${cause}`;
-}
-
-const ENDINGS: Readonly<Record<Exclude<FinalStatus, "ok">, string>> = {
-  error: "ended with an error",
-  cancelled: "was cancelled",
-  interrupted: "was interrupted: it was archived or deleted, or the engine lost its turn",
-};
-
-/** `watchRun` for a command that ends with the run. Stopping early leaves the run going. */
-export async function watchToEnd<Result extends TurnResult>(
-  cli: Cli,
-  run: Run,
-  { timeoutMs = 0, ...options }: Omit<WatchOptions<Result>, "signal"> & {
-    timeoutMs?: number | undefined;
-  },
-): Promise<Result> {
+/** `watchRun` for a command that ends with the run. It throws if the run is not over. */
+export async function watchToEnd(cli: Cli, run: Run, options: WatchOptions): Promise<RunResult> {
   const { id } = run;
   const hints = howToRejoin(cli, id);
-  const deadline = new Deadline(
-    cli.context.clock,
-    timeoutMs,
-    () => new OrkError(`timed out after ${timeoutMs / 1000}s; run ${id} continues`),
-  ).arm();
-  try {
-    return await watchRun(cli, run, { ...options, signal: deadline.signal });
-  } catch (error) {
+  const result = await watchRun(cli, run, options).catch(async (error: unknown) => {
     // Exit 0 would tell a script that the run succeeded.
     if (error instanceof ClosedPipeError) throw new SilentExit();
     if (error instanceof SilentExit) {
       await cli.messages.note([`Detached. Run ${id} continues.`, ...hints].join("\n  "));
-    } else if (error instanceof OrkError && error.kind !== "waiting") error.addHints(...hints);
+    } else if (error instanceof OrkError) error.addHints(...hints);
     throw error;
-  } finally {
-    deadline.disarm();
+  });
+  if (isOver(result)) return result;
+  const { status, pending, session } = result;
+  if (status === "running" || options.waitForOthers || canAsk(cli)) {
+    throw timedOut(cli, id, options);
   }
+  throw new OrkError(`run ${id} is waiting for an answer`, {
+    kind: "waiting",
+    hints: [
+      ...pending.flatMap((call) => howToAnswer(cli, session, call)),
+      `Then follow it: ${orkCommand(cli, "runs", "tail", id)}`,
+      pending.some(({ needs }) => needs === "approval")
+        ? "`ork runs approve` and `deny` answer too; --approve and --deny do so in advance."
+        : "`ork runs answer` answers too; --tool NAME=COMMAND does so in advance.",
+    ],
+  });
 }
 
-export function requireOk({ id }: Run, { status, reason }: TurnResult): void {
-  if (status !== "ok") {
-    throw new OrkError(`run ${id} ${ENDINGS[status]}${reason ? `: ${reason}` : ""}`);
-  }
+export function timedOut(cli: Cli, id: string, { timeoutMs = 0 }: FollowOptions): OrkError {
+  const hints = howToRejoin(cli, id);
+  return new OrkError(`timed out after ${timeoutMs / 1000}s; run ${id} continues`, { hints });
+}
+
+const ENDINGS: Partial<Record<RunResult["status"], string>> = {
+  cancelled: "was cancelled",
+  interrupted: "was interrupted: it was archived or deleted, or the engine lost its turn",
+};
+
+export function requireOk({ id, status, error }: RunResult): void {
+  if (status === "ok") return;
+  if (status === "unmet") throw new OrkError(`run ${id} ended, but ${error}`, { kind: "unmet" });
+  throw new OrkError(
+    `run ${id} ${ENDINGS[status] ?? "ended with an error"}${error ? `: ${error}` : ""}`,
+  );
 }

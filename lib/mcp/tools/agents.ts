@@ -4,8 +4,7 @@ import { AGENTS } from "../../api/collections.ts";
 import { isLive } from "../../api/names.ts";
 import type { Agent } from "../../api/resources/agent.ts";
 import { shorten } from "../../base/text.ts";
-import { fetchAgent } from "../../runs/restrictions.ts";
-import { BUILT_IN_TOOLS, policyFor, policyIn, withoutPrefix } from "../../runs/tools.ts";
+import { BUILT_IN_TOOLS, fetchAgent, policyFor, policyIn, withoutPrefix } from "../../runs/mod.ts";
 import { NEXT_OFFSET, ROW_OFFSET, rowLimit, rowPage, TEXT_OFFSET, textPage } from "../bounds.ts";
 import { AGENT, type Call, NEXT, tool } from "../tool.ts";
 
@@ -44,7 +43,7 @@ export const listAgents = tool({
   }),
   run: async ({ search = "", limit, offset }, call) => {
     const folded = (text: string): string => text.normalize().trim().toLowerCase();
-    const found = (await call.names.rows(AGENTS)).filter(isLive).map(AGENTS.read)
+    const found = (await call.runs.names.rows(AGENTS)).filter(isLive).map(AGENTS.read)
       .filter(({ name = "", description = "" }) =>
         folded(`${name}\n${description}`).includes(folded(search))
       );
@@ -77,8 +76,8 @@ export const getAgent = tool({
     next: NEXT,
   }),
   run: async ({ agent: reference, offset }, call) => {
-    const { engine, names, redact } = call;
-    const { agent } = await fetchAgent(engine, await resolveAgentVersion(names, reference));
+    const { runs, redact } = call;
+    const { agent } = await fetchAgent(runs, await resolveAgentVersion(runs.names, reference));
     const { text, ...more } = textPage(redact(agent.system ?? ""), { offset, again: "get_agent" });
     return {
       ...summaryOf(call, agent, LONGEST_DESCRIPTION),

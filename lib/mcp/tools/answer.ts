@@ -2,16 +2,9 @@
 import * as z from "zod";
 import { OrkError, quote, reasonOf, UsageError } from "../../base/errors.ts";
 import { revealed } from "../../base/invisible.ts";
-import { answerCalls } from "../../runs/answer.ts";
-import { answeringFor } from "../../runs/continuation.ts";
-import type { Engine } from "../../runs/log.ts";
-import { type Probe, probeAtRest } from "../../runs/probe.ts";
-import type { Answer } from "../../runs/responder.ts";
-import { answerByRule } from "../../runs/rules.ts";
-import type { ToolCall } from "../../runs/tools.ts";
+import { type Answer, answerByRule, checkAnswers, isRefusal, type Runs, type RunSession, type ToolCall, type TurnSettings } from "../../runs/mod.ts";
 import { Queues } from "../queues.ts";
-import type { ServerState } from "../state.ts";
-import { type Call, NEXT, reference, RUN_ID, type Tool, tool } from "../tool.ts";
+import { type Call, NEXT, reference, RUN_ID, type ServerState, type Tool, tool } from "../tool.ts";
 
 /** Nobody approves what they have not seen whole, and a dialog is no place for more than this. */
 const LONGEST_QUESTION = 20_000;
@@ -29,24 +22,20 @@ const INPUT = z.strictObject({
 export function answerCall({ settings, supervisor }: ServerState): Tool {
   const queues = new Queues();
   async function answer(input: z.output<typeof INPUT>, call: Call): Promise<Answer> {
-    const { engine, lasting } = call;
-    const { run_id: id } = input;
-    const { found, pending } = await findPending(engine, input);
-    const wanted = answerWanted(input, pending);
+    const { runs, background } = call;
+    const { rules } = settings;
     // Any answer lets the turn go on, so this refuses a run in which the denials would not hold.
-    const { rules } = await answeringFor(engine, found.session, settings);
-    const ruled = answerByRule(rules, pending, { hasHandler: true });
-    if (ruled && isRefusal(ruled) && !isRefusal(wanted)) {
-      throw new OrkError(`${quote(pending.name ?? "the tool")} is denied by --deny`, {
-        hints: ["The call can only be denied."],
-      });
-    }
-    const needsUser = pending.needs === "approval" && !isRefusal(wanted) && !ruled;
-    const given = needsUser ? await usersAnswer(call, { found, pending }) : wanted;
-    // Somebody else may have answered while the question was open.
-    if (needsUser) await findPending(engine, input);
-    await answerCalls(lasting, { runId: id, calls: [pending], answer: given });
-    supervisor.takeOver(lasting, { id, rules: settings.rules });
+    const { session, pending } = await findPending(runs, input, rules);
+    const wanted = answerWanted(input, pending);
+    checkAnswers(session, { calls: [pending], answer: wanted }, { hasHandler: true });
+    const needsUser = pending.needs === "approval" && !isRefusal(wanted) &&
+      !await answerByRule(runs, pending, { session, approve: rules.approve });
+    const given = needsUser ? await usersAnswer(call, { session, pending }) : wanted;
+    // Somebody else may have answered, or stored a denial, while the question was open.
+    const latest = needsUser ? (await findPending(runs, input)).session : session;
+    await background.answer(latest, { calls: [pending], answer: given });
+    // The answer is in, so a failure here must not make the model repeat it.
+    await supervisor.takeOver(background, session.id, rules).catch(() => {});
     return given;
   }
 
@@ -79,17 +68,14 @@ export function answerCall({ settings, supervisor }: ServerState): Tool {
   });
 }
 
-function isRefusal(answer: Answer): answer is Extract<Answer, { decision: "deny" }> {
-  return "decision" in answer && answer.decision === "deny";
-}
-
 async function findPending(
-  engine: Engine,
+  runs: Runs,
   { run_id: id, call_id: callId }: z.output<typeof INPUT>,
-): Promise<{ found: Probe; pending: ToolCall }> {
-  const found = await probeAtRest(engine, id, { withCalls: true });
-  const pending = found.state.pending.find(({ id }) => id === callId);
-  if (pending && !found.ending) return { found, pending };
+  rules?: TurnSettings,
+): Promise<{ session: RunSession; pending: ToolCall }> {
+  const { session, pending: calls } = await runs.info(id, rules);
+  const pending = calls.find(({ id }) => id === callId);
+  if (pending) return { session, pending };
   throw new OrkError(`run ${id} is not waiting on the call ${quote(callId)}, so nothing was sent`, {
     hints: ["It may have been answered already. wait_for_run shows where the run stands."],
   });
@@ -113,7 +99,7 @@ function answerWanted(
 
 async function usersAnswer(
   { askUser, progress }: Call,
-  { found: { session }, pending }: { found: Probe; pending: ToolCall },
+  { session, pending }: { session: RunSession; pending: ToolCall },
 ): Promise<Answer> {
   const unapproved = (why: string): OrkError =>
     new OrkError(`the call is not approved, and still waits: ${why}`, {

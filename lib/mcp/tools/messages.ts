@@ -1,18 +1,20 @@
 // The tools that set an agent to work.
 import * as z from "zod";
 import { resolveAgentVersion } from "../../api/agent_versions.ts";
-import { ENVIRONMENTS, VAULTS } from "../../api/collections.ts";
-import { isLive } from "../../api/names.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
-import { BUDGET_KEY, describeBudget } from "../../runs/budget.ts";
-import { checkedPrompt, Dialogue } from "../../runs/dialogue.ts";
-import { planRun } from "../../runs/plan.ts";
-import { probeAtRest } from "../../runs/probe.ts";
-import type { Receipt } from "../deliveries.ts";
-import { checkIsOnlyStart, markFor, runStartedFor } from "../request_mark.ts";
+import { checkedPrompt, describeBudget, hasBudget, isOver, type Mount, type Runs } from "../../runs/mod.ts";
+import type { Delivery, Receipt } from "../deliveries.ts";
 import type { ServerSettings } from "../settings.ts";
-import type { ServerState } from "../state.ts";
-import { AGENT, type Call, NEXT, reference, RUN_ID, type Tool, tool } from "../tool.ts";
+import {
+  AGENT,
+  type Call,
+  NEXT,
+  reference,
+  RUN_ID,
+  type ServerState,
+  type Tool,
+  tool,
+} from "../tool.ts";
 
 const MOST_PATHS = 50;
 
@@ -28,14 +30,32 @@ const RECEIPT = z.object({
   next: NEXT,
 });
 
-function receiptOf({ runId, repeated, warnings }: Receipt): z.input<typeof RECEIPT> {
+/** Sends the message unless an earlier call with the same arguments has. */
+async function deliver(
+  { settings, deliveries }: ServerState,
+  { background, warnings }: Call,
+  { input, ...delivery }:
+    & { input: { request_id?: string | undefined } }
+    & Pick<Delivery, "lane" | "send">,
+): Promise<z.input<typeof RECEIPT>> {
+  const { runId, repeated } = await deliveries.deliver(background, {
+    ...delivery,
+    identity: [input, settings.rules.deny.map(({ text }) => text)],
+    hasRequestId: input.request_id !== undefined,
+  });
   const again = repeated ? " To have the work done once more, give a new request_id." : "";
   return {
     run_id: runId,
     repeated,
-    warnings: warnings.length > 0 ? [...warnings] : undefined,
+    warnings: warnings.length > 0 && !repeated ? warnings : undefined,
     next: `Call wait_for_run.${again}`,
   };
+}
+
+/** From here on a cancellation changes nothing: half a start would be worse than a whole one. */
+function commit({ runs, progress }: Call): void {
+  runs.signal?.throwIfAborted();
+  progress("sending the message and any files");
 }
 
 function filesField(
@@ -51,7 +71,8 @@ function filesField(
   );
 }
 
-export function startRun({ settings, deliveries }: ServerState): Tool {
+export function startRun(state: ServerState): Tool {
+  const { settings } = state;
   return tool({
     name: "start_run",
     title: "Start a run",
@@ -70,69 +91,53 @@ export function startRun({ settings, deliveries }: ServerState): Tool {
     }),
     output: RECEIPT,
     run: async (input, call) => {
-      const { lasting, names } = call;
+      const { runs, background, warnings } = call;
       const { rules, budget, vaults, roots } = settings;
-      const keyed = input.request_id !== undefined;
-      const receipt = await deliveries.deliver(call, {
+      const prompt = checkedPrompt(input.prompt);
+      return await deliver(state, call, {
         input,
-        text: checkedPrompt(input.prompt),
-        rules,
-        findEarlier: async (key) => keyed ? await runStartedFor(call.engine, key) : undefined,
-        open: async (key) => {
-          const { mounts, warnings } = await roots.mounts(input.files ?? []);
-          const [agent, environmentId, vaultIds] = await Promise.all([
-            resolveAgentVersion(names, input.agent),
-            chooseEnvironment(call, settings, input.environment),
-            vaults.length > 0 ? names.idsOf(VAULTS, vaults) : undefined,
+        async send(key): Promise<Receipt> {
+          const files = await roots.mounts(input.files ?? []);
+          warnings.push(...files.warnings);
+          const [agent, environment] = await Promise.all([
+            resolveAgentVersion(runs.names, input.agent),
+            allowedEnvironment(runs, settings, input.environment),
           ]);
-          const metadata = keyed ? markFor(key) : undefined;
-          const plan = await planRun(lasting, {
+          const plan = await runs.plan({
+            ...rules,
             agent,
-            environmentId,
-            vaultIds,
-            rules,
+            environment,
             budget,
-            metadata,
+            vaults: vaults.length > 0 ? vaults : undefined,
           });
-          const dialogue = Dialogue.starting(lasting, {
-            plan,
+          commit(call);
+          const idempotencyKey = input.request_id === undefined ? undefined : key;
+          const run = await background.start({
+            ...plan,
+            prompt,
+            mounts: files.mounts,
             title: input.title,
-            onCreated: keyed ? (runId) => checkIsOnlyStart(lasting, { key, runId }) : undefined,
+            idempotencyKey,
           });
-          dialogue.mount(mounts);
-          return { dialogue, warnings };
+          return { run, repeated: !run.isNew };
         },
       });
-      return receiptOf(receipt);
     },
   });
 }
 
-async function chooseEnvironment(
-  { names }: Call,
-  { environment: fixed, defaultEnvironment }: ServerSettings,
+async function allowedEnvironment(
+  runs: Runs,
+  { environment: fixed }: ServerSettings,
   asked: string | undefined,
 ): Promise<string> {
-  const wanted = fixed ?? asked ?? await defaultEnvironment();
-  if (wanted) {
-    const id = await names.idOf(ENVIRONMENTS, wanted);
-    if (!fixed || !asked || await names.idOf(ENVIRONMENTS, asked) === id) return id;
-    throw new UsageError(`this server starts runs only in the environment ${quote(fixed)}`);
-  }
-  const live = (await names.rows(ENVIRONMENTS)).filter(isLive).map(ENVIRONMENTS.read);
-  const [first] = live;
-  if (!first?.id) {
-    throw new UsageError("there is no environment yet", {
-      hints: ["The user can create one: ork agent environments create --name default"],
-    });
-  }
-  if (live.length === 1) return first.id;
-  throw new UsageError(`there are ${live.length} environments; name one in \`environment\``, {
-    hints: live.map(({ id, name = "" }) => `${id}  ${quote(name)}`),
-  });
+  const id = await runs.environmentId(fixed ?? asked);
+  if (!fixed || !asked || await runs.environmentId(asked) === id) return id;
+  throw new UsageError(`this server starts runs only in the environment ${quote(fixed)}`);
 }
 
-export function sendMessage({ settings, deliveries }: ServerState): Tool {
+export function sendMessage(state: ServerState): Tool {
+  const { settings } = state;
   return tool({
     name: "send_message",
     title: "Send a message to a run",
@@ -147,36 +152,42 @@ export function sendMessage({ settings, deliveries }: ServerState): Tool {
     }),
     output: RECEIPT,
     run: async (input, call) => {
-      const { rules, roots } = settings;
+      const { rules, roots, budget } = settings;
       const { run_id: id } = input;
-      const receipt = await deliveries.deliver(call, {
+      const prompt = checkedPrompt(input.message);
+      return await deliver(state, call, {
         input,
-        text: checkedPrompt(input.message),
-        rules,
-        open: async () => {
-          const earlier = await probeAtRest(call.engine, id);
-          // It would queue unseen behind the turn, and a repeat could not be told from it.
-          if (!earlier.ending && earlier.newest) {
-            throw new OrkError(`run ${id} is still under way, so the message was not sent`, {
-              hints: ["First let it end with wait_for_run, or stop it with cancel_run."],
-            });
-          }
-          const limit = describeBudget(settings.budget);
-          if (limit && earlier.session.metadata[BUDGET_KEY] !== limit) {
-            throw new OrkError(`run ${id} was not started with this server's limit of ${limit}`, {
-              hints: ["A limit can be set only at the start, so use start_run."],
-            });
-          }
-          const { mounts, warnings } = await roots.mounts(
-            input.files ?? [],
-            earlier.session.resources,
-          );
-          const dialogue = await Dialogue.continuing(call.lasting, earlier, { rules });
-          dialogue.mount(mounts);
-          return { dialogue, warnings, lastEvent: earlier.newest?.id };
+        lane: id,
+        async send(): Promise<Receipt> {
+          let mounts: readonly Mount[] = [];
+          const run = await call.background.attach(id, {
+            from: "next",
+            settings: rules,
+            async check(info): Promise<void> {
+              // It would queue unseen behind the turn, and a repeat could not be told from it.
+              if (!isOver(info) && info.startedAt) {
+                throw new OrkError(`run ${id} is still under way, so the message was not sent`, {
+                  hints: ["First let it end with wait_for_run, or stop it with cancel_run."],
+                });
+              }
+              if (!hasBudget(info.session, budget)) {
+                throw new OrkError(
+                  `run ${id} was not started with this server's limit of ${describeBudget(budget)}`,
+                  {
+                    hints: ["A limit can be set only at the start, so use start_run."],
+                  },
+                );
+              }
+              const files = await roots.mounts(input.files ?? [], info.session.resources);
+              call.warnings.push(...files.warnings);
+              mounts = files.mounts;
+            },
+          });
+          commit(call);
+          await run.send({ prompt, mounts });
+          return { run, repeated: false };
         },
-      }, id);
-      return receiptOf(receipt);
+      });
     },
   });
 }

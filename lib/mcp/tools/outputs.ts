@@ -4,21 +4,18 @@ import * as z from "zod";
 import { OrkError, quote } from "../../base/errors.ts";
 import { describeLimit, MAX_INPUT_BYTES, readLimited } from "../../base/limits.ts";
 import { didYouMean, nearMatches } from "../../base/near_matches.ts";
-import type { Engine } from "../../runs/log.ts";
-import { OUTPUTS_DIRECTORY } from "../../runs/mounts.ts";
-import { listOutputs, type OutputFile, outputsDueInMs, readOutput } from "../../runs/outputs.ts";
-import { probeAtRest } from "../../runs/probe.ts";
+import { isOver, listOutputs, type OutputFile, OUTPUTS_DIRECTORY, outputsDueInMs, readOutput, type Runs } from "../../runs/mod.ts";
 import { NEXT_OFFSET, ROW_OFFSET, rowLimit, rowPage, TEXT_OFFSET, textPage } from "../bounds.ts";
 import { NEXT, RUN_ID, tool } from "../tool.ts";
 
 /** For a run that has only just ended, it first waits for the last files to be listed. */
 async function settledOutputs(
-  engine: Engine,
+  runs: Runs,
   id: string,
 ): Promise<{ files: OutputFile[]; complete: boolean }> {
-  const { ending } = await probeAtRest(engine, id);
-  if (ending) await engine.clock.sleep(outputsDueInMs(engine, ending.at), engine.signal);
-  return { files: await listOutputs(engine, id), complete: ending !== undefined };
+  const run = await runs.info(id);
+  if (isOver(run)) await runs.clock.sleep(outputsDueInMs(runs, run.finishedAt), runs.signal);
+  return { files: await listOutputs(runs, id), complete: isOver(run) };
 }
 
 export const listOutputFiles = tool({
@@ -39,8 +36,8 @@ export const listOutputFiles = tool({
     next_offset: NEXT_OFFSET,
     next: NEXT,
   }),
-  run: async ({ run_id: id, limit, offset }, { engine }) => {
-    const { files, complete } = await settledOutputs(engine, id);
+  run: async ({ run_id: id, limit, offset }, { runs }) => {
+    const { files, complete } = await settledOutputs(runs, id);
     const { rows, ...more } = rowPage(files, { offset, limit, again: "list_output_files" });
     const shown = rows.map(({ name, sizeBytes }) => ({ name, size_bytes: sizeBytes }));
     return { files: shown, complete, ...more };
@@ -58,10 +55,10 @@ export const readOutputFile = tool({
     offset: TEXT_OFFSET,
   }),
   output: z.object({ name: z.string(), text: z.string(), next_offset: NEXT_OFFSET, next: NEXT }),
-  run: async ({ run_id: id, name: given, offset }, { engine, redact }) => {
+  run: async ({ run_id: id, name: given, offset }, { runs, redact }) => {
     // An agent's answer usually gives the whole path.
     const name = given.replace(new RegExp(`^${OUTPUTS_DIRECTORY}/`), "");
-    const { files } = await settledOutputs(engine, id);
+    const { files } = await settledOutputs(runs, id);
     const file = files.find((file) => file.name === name);
     if (!file) {
       const near = nearMatches(name, files.map(({ name }) => name));
@@ -76,7 +73,7 @@ export const readOutputFile = tool({
     const tooLarge = (): OrkError => unfit(`larger than ${describeLimit(MAX_INPUT_BYTES)}`);
     if ((file.sizeBytes ?? 0) > MAX_INPUT_BYTES) throw tooLarge();
     // All of it for each page, since only the whole can be checked against its hash.
-    const bytes = await readLimited(readOutput(engine, id, file), MAX_INPUT_BYTES, tooLarge);
+    const bytes = await readLimited(readOutput(runs, id, file), MAX_INPUT_BYTES, tooLarge);
     if (!isUtf8(bytes) || bytes.includes(0)) throw unfit("not UTF-8 text");
     const text = redact(new TextDecoder().decode(bytes));
     return { name, ...textPage(text, { offset, again: "read_output_file" }) };

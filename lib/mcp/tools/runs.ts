@@ -1,17 +1,10 @@
 import * as z from "zod";
 import { AGENTS } from "../../api/collections.ts";
-import { reasonOf } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
-import { cancelRun } from "../../runs/cancel.ts";
-import { runsAmong, type SessionPage, sessionPages } from "../../runs/list.ts";
-import { type Engine, fetchSession } from "../../runs/log.ts";
-import { readRun } from "../../runs/read.ts";
-import type { RunSummary } from "../../runs/summary.ts";
+import { fetchSession, isOver, type RunInfo, type Runs, runsAmong, type SessionPage, sessionPages, summaryOf } from "../../runs/mod.ts";
 import { rowLimit, TEXT_OFFSET, textPage } from "../bounds.ts";
-import { eventText, isOver, latestError, RUN_STATE, runState, STATUS } from "../run_view.ts";
-import type { ServerState } from "../state.ts";
-import type { Supervisor } from "../supervisor.ts";
-import { type Call, NEXT, reference, RUN_ID, type Tool, tool } from "../tool.ts";
+import { eventText, RUN_STATE, runState, STATUS, statusOf } from "../run_view.ts";
+import { type Call, NEXT, reference, RUN_ID, type ServerState, type Tool, tool } from "../tool.ts";
 
 const LONGEST_TITLE = 200;
 
@@ -24,16 +17,13 @@ const SUMMARY = z.object({
   finished_at: z.string().optional(),
 });
 
-async function summaryOf(
-  { engine, redact }: Call,
-  supervisor: Supervisor,
-  run: RunSummary,
-): Promise<z.output<typeof SUMMARY>> {
+function rowOf({ redact }: Call, run: RunInfo): z.output<typeof SUMMARY> {
+  const { profile, title } = summaryOf(run).subTask;
   return {
     run_id: run.id,
-    agent: run.subTask.profile,
-    title: shorten(redact(run.subTask.title), LONGEST_TITLE),
-    status: run.waitingFor ? "waiting" : await supervisor.confirm(engine, run),
+    agent: profile,
+    title: shorten(redact(title), LONGEST_TITLE),
+    status: statusOf(run),
     started_at: run.startedAt,
     finished_at: run.finishedAt,
   };
@@ -58,17 +48,18 @@ export function listRunsTool({ supervisor }: ServerState): Tool {
       next: NEXT,
     }),
     run: async ({ agent, status, limit, before }, call) => {
-      const { engine, names } = call;
-      const agentId = agent && await names.idOf(AGENTS, agent);
+      const agentId = agent && await call.runs.names.idOf(AGENTS, agent);
       // One page at a call, since a rare status could take minutes to find.
-      const page = await pageBefore(engine, { agentId, before });
+      const page = await pageBefore(call.runs, { agentId, before });
       const [found] = await Array.fromAsync(
-        runsAmong(engine, ReadableStream.from([page]), { status, limit }),
+        runsAmong(call.runs, ReadableStream.from([page]), { status, limit }),
       );
       const { runs = [], failures = [], more = false } = found ?? {};
       const shown = new Set([...runs, ...status ? [] : failures].map(({ id }) => id));
       const last = page.sessions.findLast(({ id }) => shown.size < limit || shown.has(id))?.id;
-      const summaries = await Promise.all(runs.map((run) => summaryOf(call, supervisor, run)));
+      const summaries = await Promise.all(
+        runs.map(async (run) => rowOf(call, await supervisor.confirm(run))),
+      );
       return {
         runs: status === "ok" ? summaries.filter((run) => run.status === status) : summaries,
         unreadable: failures.length > 0 ? failures.map(({ id }) => id) : undefined,
@@ -82,15 +73,15 @@ export function listRunsTool({ supervisor }: ServerState): Tool {
 }
 
 async function pageBefore(
-  engine: Engine,
+  runs: Runs,
   { agentId, before }: { agentId: string | undefined; before: string | undefined },
 ): Promise<SessionPage> {
-  const mark = before === undefined ? undefined : await fetchSession(engine, before);
+  const mark = before === undefined ? undefined : await fetchSession(runs, before);
   const markedAt = Date.parse(mark?.created_at ?? "");
   // Runs can share a millisecond, so that one is listed again, and skipped up to the mark.
   const period = Number.isNaN(markedAt) ? undefined : { until: new Date(markedAt + 1) };
   let passed = !mark;
-  for await (const page of sessionPages(engine, { agentId, period })) {
+  for await (const page of sessionPages(runs, { agentId, period })) {
     const sessions = page.sessions.filter(({ id, created_at = "" }) => {
       const isOlder = passed || Date.parse(created_at) < markedAt;
       passed ||= id === mark?.id;
@@ -115,21 +106,14 @@ export function getRun({ supervisor, deliveries }: ServerState): Tool {
     }),
     output: RUN_STATE.extend({ ...SUMMARY.shape, transcript: z.string().optional() }),
     run: async ({ run_id: id, show, offset }, call) => {
-      const { summary: found, events, ...rest } = await readRun(call.engine, id);
-      const summary = await summaryOf(call, supervisor, found);
-      const { status } = summary;
-      const failure = supervisor.of(id)?.failure;
-      const error = failure ? reasonOf(failure) : events.reduce(latestError, undefined);
-      const facts = { ...rest, id, status, error };
-      if (isOver(status)) deliveries.settle(id);
-      if (show === "answer") {
-        supervisor.check(id);
-        return { ...summary, ...runState(call, facts, offset) };
-      }
-      const lines = events.flatMap((event) => eventText(event) ?? []);
+      const run = await supervisor.confirm(await call.runs.history(id));
+      const summary = rowOf(call, run);
+      if (isOver(run)) deliveries.settle(id);
+      if (show === "answer") return { ...summary, ...runState(call, run, offset) };
+      const lines = run.events.flatMap((event) => eventText(event) ?? []);
       const again = "get_run for the transcript";
       const { text, ...more } = textPage(call.redact(lines.join("\n")), { offset, again });
-      const state = runState(call, { ...facts, answer: undefined });
+      const state = runState(call, { ...run, answer: undefined });
       return { ...summary, ...state, transcript: text, ...more };
     },
   });
@@ -149,10 +133,10 @@ export function cancelRunTool({ supervisor, deliveries }: ServerState): Tool {
       status: STATUS,
       next: NEXT,
     }),
-    run: async ({ run_id }, { lasting }) => {
-      const run = await cancelRun(lasting, run_id);
+    run: async ({ run_id }, { background }) => {
+      const run = await background.cancel(run_id);
       const { id, cancelled } = run;
-      const status = await supervisor.confirm(lasting, run);
+      const status = (await supervisor.confirm(run)).status;
       deliveries.settle(id);
       const next = cancelled && status === "running"
         ? "It has not stopped yet. wait_for_run tells when it has."

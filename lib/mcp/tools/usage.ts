@@ -43,7 +43,7 @@ export const getUsage = tool({
     next: NEXT,
   }),
   run: async ({ by, last_days: days, since: first, until: last, limit, offset }, call) => {
-    const { api } = call.engine;
+    const { api } = call.runs;
     if (days && first) throw new UsageError("give `since` or `last_days`, and not both");
     const since = days ? new Date(api.serverTime() - days * DAY_MS) : first && new Date(first);
     const until = last && new Date(Date.parse(last) + DAY_MS);

@@ -278,7 +278,7 @@ Deno.test("a log gets a line now and then, and hears why runs wait", async () =>
   const after = (ms, callback) => p.clock.after(ms === 30_000 ? 20_000 : ms, callback);
   const started = p.start(BATCH, { clock: { ...p.clock, after } });
   await started.waitFor(/^0\/3 done, 0 failed, 3 running, \$0\.00$/m);
-  await started.waitFor(/^Waiting: the engine is keeping runs in its queue$/m);
+  await started.waitFor(/still waiting\. The run is queued/m);
   resolve();
   const { code, stderr } = await started.result;
   assert.deepEqual([code, stderr.includes("\x1b")], [0, false]);

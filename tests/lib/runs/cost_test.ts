@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readModelPrice } from "../../../lib/api/resources/model_price.ts";
 import { readTokenCounts } from "../../../lib/api/resources/session.ts";
 import { Cli } from "../../../lib/cli/cli.ts";
-import { addCosts, formatCost, PriceList } from "../../../lib/runs/cost.ts";
+import { addCosts, formatCost, PriceList } from "../../../lib/runs/cost/prices.ts";
 import { testContext } from "../../support/cli.ts";
 import { apiError, expectRequests } from "../../support/server.ts";
 

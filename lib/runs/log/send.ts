@@ -1,0 +1,34 @@
+// Sending events at most once. The engine's idempotency keys have no lock, and other servers ignore
+// them, so after a failure only the log can tell whether the events arrived.
+import { hasStatus } from "../../api/errors.ts";
+import { sendEvents } from "../../api/events.ts";
+import { isRetryable } from "../../api/retry.ts";
+import type { Json } from "../../base/json.ts";
+import type { RunContext } from "../context.ts";
+
+/** The pause before each look in the log, which lets a request that is still under way finish. */
+const PAUSES_MS = [1000, 2000, 4000];
+
+/** Gives the reply, or `null` if the reply was lost and `isLogged` found the events. */
+export async function sendOnce(
+  { api, clock, signal }: RunContext,
+  { id, events, isLogged }: { id: string; events: Json[]; isLogged(): Promise<boolean> },
+): Promise<Json> {
+  const idempotencyKey = crypto.randomUUID();
+  let failure: unknown;
+  let isAbsent = true;
+  for (const pauseMs of PAUSES_MS) {
+    try {
+      if (isAbsent) return await sendEvents(api, { session: id, events, idempotencyKey, signal });
+    } catch (error) {
+      // The client has already repeated a 429, which is a refusal.
+      if (!isRetryable(error) || hasStatus(error, 429)) throw error;
+      failure = error;
+    }
+    await clock.sleep(pauseMs, signal);
+    const found = await isLogged().catch(() => signal?.throwIfAborted());
+    if (found) return null;
+    isAbsent = found === false;
+  }
+  throw failure;
+}

@@ -1,0 +1,80 @@
+// All that code outside lib/runs may import. `Runs` is the way in, and `Run` the handle of one run.
+// Everything here loads with it, so a slow import belongs inside the function that needs it.
+export { type Cancellation, Runs } from "./runs.ts";
+export { type FollowOptions, type Run, UnconfirmedError } from "./run.ts";
+export { isOver, type RunHistory, type RunInfo, type RunResult, type RunStatus } from "./result.ts";
+export { checkMetadata, type RunSettings, type TurnSettings } from "./settings.ts";
+export type { RunPlan } from "./plan.ts";
+export { IDEMPOTENCY_WINDOW_MS, type StartOptions } from "./start.ts";
+export { checkedPrompt, type Message } from "./message.ts";
+export { type Goals, jsonIn, RUBRIC_LIMITS } from "./goals.ts";
+export { findByKey } from "./keys.ts";
+export { fetchAgent } from "./agents.ts";
+export {
+  listRuns,
+  runsAmong,
+  type SessionFilter,
+  type SessionPage,
+  sessionPages,
+  STATUS_FILTERS,
+} from "./list.ts";
+export { planPruning, prune, type Pruning } from "./prune.ts";
+export { firingOf, triggerSessions } from "./triggers.ts";
+export {
+  callRecord,
+  type EventRecord,
+  recordOf,
+  type RunRecord,
+  runRecord,
+  type RunSummary,
+  summaryOf,
+  turnStatusOf,
+} from "./records.ts";
+
+export { delegationOf } from "./log/delegations.ts";
+export type { RunEvent, Thread } from "./log/events.ts";
+export { fetchSession, hasEnded, hasStarted, type RunSession } from "./log/session.ts";
+export type { FinalStatus } from "./log/state.ts";
+
+export { type Answers, checkAnswers, fits } from "./tools/answer.ts";
+export { answerByRule } from "./tools/answering.ts";
+export {
+  type Answer,
+  type Answerer,
+  BUILT_IN_TOOLS,
+  isRefusal,
+  policyFor,
+  policyIn,
+  type ToolCall,
+  withoutPrefix,
+} from "./tools/calls.ts";
+export type { Handler } from "./tools/handlers.ts";
+export { denialsOf, mustRefuse, ToolPattern, toolPatterns } from "./tools/rules.ts";
+export { readToolsFile } from "./tools/tools_file.ts";
+
+export { checkDistinct, checkSizes, type PlacedFolder, withFolders } from "./files/folder_mount.ts";
+export {
+  type Checkout,
+  fileMount,
+  isSameRepository,
+  MAX_FILE_BYTES,
+  type Mount,
+  MOUNT_LIMITS,
+  OUTPUTS_DIRECTORY,
+  Uploads,
+  UPLOADS_DIRECTORY,
+} from "./files/mounts.ts";
+export {
+  downloadOutputs,
+  listOutputs,
+  OUTPUT_LAG_MS,
+  type OutputFile,
+  outputsDueInMs,
+  readOutput,
+  type SavedOutputs,
+} from "./files/outputs.ts";
+
+export { type Budget, describeBudget, hasBudget } from "./cost/budget.ts";
+export { addCosts, formatCost, type PricedModel, PriceList } from "./cost/prices.ts";
+export { loadPrices, type Spend } from "./cost/spend.ts";
+export { addUsage, NO_USAGE, totalTokens, type Usage, usageOf } from "./cost/usage.ts";

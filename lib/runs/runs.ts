@@ -1,0 +1,109 @@
+// The way in: start a run, attach to one, look at one, answer it or cancel it.
+import { interruptEvent, sendEvents } from "../api/events.ts";
+import { applySettings, type AttachOptions, attachRun } from "./attach.ts";
+import type { RunContext } from "./context.ts";
+import { type Spend, spendOf } from "./cost/spend.ts";
+import { type EnvironmentDefaults, resolveEnvironment } from "./environment.ts";
+import { probeAtRest, probeById } from "./log/probe.ts";
+import { fetchSession, hasStarted, type RunSession } from "./log/session.ts";
+import type { TurnStatus } from "./log/state.ts";
+import { planRun, type RunPlan } from "./plan.ts";
+import { infoOf, readHistory, type RunHistory, type RunInfo } from "./result.ts";
+import type { Run } from "./run.ts";
+import type { RunSettings, TurnSettings } from "./settings.ts";
+import { type StartOptions, startRun } from "./start.ts";
+import { type Answers, checkAnswers, sendAnswers } from "./tools/answer.ts";
+
+export type RunsOptions = Omit<RunContext, "cache"> & Partial<RunContext> & EnvironmentDefaults;
+
+export type Cancellation = {
+  id: string;
+  /** Whether an interrupt was sent. */
+  cancelled: boolean;
+  /** Still `running` if the engine may finish its turn first, or if the run has not started. */
+  status: TurnStatus;
+};
+
+export class Runs implements RunContext {
+  readonly api: RunContext["api"];
+  readonly names: RunContext["names"];
+  readonly clock: RunContext["clock"];
+  readonly signal: RunContext["signal"];
+  readonly warn: RunContext["warn"];
+  readonly cache: RunContext["cache"];
+  readonly #options: RunsOptions;
+
+  constructor(options: RunsOptions) {
+    this.api = options.api;
+    this.names = options.names;
+    this.clock = options.clock;
+    this.signal = options.signal;
+    this.warn = options.warn;
+    this.cache = options.cache ?? new Map();
+    this.#options = options;
+  }
+
+  /** The same runs, with another signal, client or place for warnings. */
+  with(changes: Partial<RunContext>): Runs {
+    return new Runs({ ...this.#options, cache: this.cache, ...changes });
+  }
+
+  /** Checks the settings against the agent, for any number of starts. */
+  async plan(settings: RunSettings): Promise<RunPlan> {
+    const environmentId = await this.environmentId(settings.environment);
+    return await planRun(this, { ...settings, environmentId });
+  }
+
+  /** Resolves once the run has its message. If that stays unknown, it throws `UnconfirmedError`. */
+  async start(request: (RunSettings | RunPlan) & StartOptions): Promise<Run> {
+    return await startRun(this, "request" in request ? request : await this.plan(request), request);
+  }
+
+  attach(id: string, options: AttachOptions = {}): Promise<Run> {
+    return attachRun(this, id, options);
+  }
+
+  /** With `settings`, it first stores their denials, and throws if one could not hold. */
+  async info(id: string, settings?: TurnSettings): Promise<RunInfo> {
+    const found = await probeAtRest(this, id, { withCalls: true });
+    if (!settings || found.ending) return infoOf(found);
+    return infoOf({ ...found, session: await applySettings(this, found, settings) });
+  }
+
+  history(id: string): Promise<RunHistory> {
+    return readHistory(this, id);
+  }
+
+  /** Of all its turns so far. */
+  async spend(id: string): Promise<Spend> {
+    return await spendOf(this, await fetchSession(this, id));
+  }
+
+  /** Answers calls that the run waits on. Throws for a tool that is denied in it. */
+  async answer(session: RunSession, answers: Answers): Promise<void> {
+    checkAnswers(session, answers);
+    await sendAnswers(this, session.id, answers);
+  }
+
+  async cancel(reference: string): Promise<Cancellation> {
+    const { session, state, ending } = await probeById(this, reference);
+    const { id } = session;
+    // An interrupt would leave a session that has had no message `running` for good.
+    if (ending || !hasStarted(session)) {
+      return { id, cancelled: false, status: ending?.status ?? "running" };
+    }
+    await sendEvents(this.api, { session: id, events: [interruptEvent()], signal: this.signal });
+    return { id, cancelled: true, status: state.endsOnInterrupt ? "cancelled" : "running" };
+  }
+
+  environmentId(given: string | undefined): Promise<string> {
+    return resolveEnvironment(this, this.#options, given);
+  }
+
+  /** Starts looking up the environment, so that it shares a round trip with the agent. */
+  prefetchEnvironment(given: string | undefined): void {
+    const defaults = { ...this.#options, chooseEnvironment: () => Promise.resolve("") };
+    // `plan` meets any failure again, and reports it.
+    resolveEnvironment(this, defaults, given).catch(() => {});
+  }
+}

@@ -1,0 +1,96 @@
+// Sending answers to the calls that a run is paused on.
+import { customToolResultEvent, toolConfirmationEvent } from "../../api/events.ts";
+import type { SessionEvent } from "../../api/resources/event.ts";
+import { isRetryable } from "../../api/retry.ts";
+import { OrkError, quote, UsageError } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import type { RunContext } from "../context.ts";
+import { logEnd } from "../log/pages.ts";
+import { sendOnce } from "../log/send.ts";
+import type { RunSession } from "../log/session.ts";
+import { type Answer, answeredCall, isRefusal, type ToolCall } from "./calls.ts";
+import { denialsOf, mayBeDenied, mustRefuse } from "./rules.ts";
+
+export interface Answers {
+  calls: readonly ToolCall[];
+  answer: Answer;
+}
+
+/** More answers than this never follow one that is still being looked for. */
+const RECENT_ANSWERS = 100;
+
+/** Whether the engine would take this answer for this call. Any call can be refused. */
+export function fits({ needs }: ToolCall, answer: Answer): boolean {
+  return "result" in answer ? needs === "result" : needs === "approval" || isRefusal(answer);
+}
+
+/** Throws unless the answer suits each call, and keeps to the denials that are stored on the run. */
+export function checkAnswers(
+  session: RunSession,
+  { calls, answer }: Answers,
+  { hasHandler = false } = {},
+): void {
+  const deny = denialsOf(session);
+  for (const call of calls) {
+    const name = quote(call.name ?? "?");
+    if (!fits(call, answer)) {
+      const needed = call.needs === "result" ? "its result" : "an approval or a denial";
+      throw new UsageError(`the call ${call.id} of ${name} needs ${needed}`);
+    }
+    if (isRefusal(answer)) continue;
+    if (!mayBeDenied(deny, call) && !mustRefuse(deny, call, { hasHandler })) continue;
+    const why = call.name ? `${name} is denied in` : "a tool of unknown name may be denied in";
+    throw new OrkError(`${why} run ${session.id}, so the call can only be refused`, {
+      hints: [`Refuse it: ork runs deny ${session.id} --call ${call.id}`],
+    });
+  }
+}
+
+export async function sendAnswers(
+  context: RunContext,
+  id: string,
+  { calls, answer }: Answers,
+): Promise<void> {
+  async function isLogged(): Promise<boolean> {
+    const logged = await loggedAnswers(context, id);
+    // Somebody else may have given the opposite decision.
+    return calls.every(({ id }) => {
+      const event = logged.get(id);
+      return event?.type === "user.tool_confirmation"
+        ? "decision" in answer && (event.result ?? answer.decision) === answer.decision
+        : event !== undefined;
+    });
+  }
+  await sendOnce(context, { id, events: calls.map((call) => answerEvent(call, answer)), isLogged });
+}
+
+/** The first answer that each recent call got, by the call's id. */
+export async function loggedAnswers(
+  context: RunContext,
+  id: string,
+): Promise<Map<string | undefined, SessionEvent>> {
+  const types = ["user.tool_confirmation", "user.custom_tool_result"] as const;
+  const answers = new Map<string | undefined, SessionEvent>();
+  for await (
+    const events of logEnd(
+      context,
+      { id, types, limit: RECENT_ANSWERS, retryIf: isRetryable },
+      () => 0,
+    )
+  ) {
+    for (const event of events as SessionEvent<typeof types[number]>[]) {
+      if (!answers.has(answeredCall(event))) answers.set(answeredCall(event), event);
+    }
+  }
+  return answers;
+}
+
+function answerEvent({ id, needs }: ToolCall, answer: Answer): JsonObject {
+  if ("result" in answer) {
+    return customToolResultEvent(id, { text: answer.result, isError: answer.isError || undefined });
+  }
+  const reason = isRefusal(answer) ? answer.reason : undefined;
+  return needs === "result"
+    ? customToolResultEvent(id, { text: reason ?? "The user refused this call.", isError: true })
+    : toolConfirmationEvent(id, { decision: answer.decision, denyMessage: reason });
+}
