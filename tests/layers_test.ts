@@ -96,8 +96,15 @@ Deno.test("no two folders of lib import each other, even through a third", () =>
   assert.deepEqual(cycles(edges), []);
 });
 
-Deno.test("no file needs itself at run time", () => {
-  assert.deepEqual(cycles(imports.filter(({ kind }) => kind !== "type")), []);
+Deno.test("no file imports itself through others, even for a type", () => {
+  assert.deepEqual(cycles(imports), []);
+});
+
+Deno.test("code outside lib/runs imports only its mod.ts", () => {
+  const entries = imports.filter(({ from, to }) =>
+    folderOf(to) === "lib/runs" && folderOf(from) !== "lib/runs"
+  );
+  assert.deepEqual([...new Set(entries.map(({ to }) => to))], ["lib/runs/mod.ts"]);
 });
 
 Deno.test("the checks find an upward import and a cycle", () => {

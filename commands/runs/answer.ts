@@ -10,7 +10,16 @@ import { mayPrompt, runsFor } from "../../lib/cli/runs/connect.ts";
 import { orkCommand } from "../../lib/cli/transcript/commands.ts";
 import { squeeze } from "../../lib/cli/transcript/format.ts";
 import { askForApproval } from "../../lib/cli/transcript/questions.ts";
-import { type Answer, type Answers, callRecord, checkAnswers, fits, isRefusal, type RunSession, type ToolCall } from "../../lib/runs/mod.ts";
+import {
+  type Answer,
+  type Answers,
+  callRecord,
+  checkAnswers,
+  fits,
+  isRefusal,
+  type RunSession,
+  type ToolCall,
+} from "../../lib/runs/mod.ts";
 
 interface CallFlags {
   call?: string[];

@@ -15,7 +15,16 @@ import { referenceOption } from "../../lib/cli/resource/reference_flags.ts";
 import { DEFAULT_RUN_COUNT, NO_RUNS } from "../../lib/cli/runs/choose.ts";
 import { runsFor, serverTime } from "../../lib/cli/runs/connect.ts";
 import { runsView } from "../../lib/cli/runs/view.ts";
-import { listRuns, runsAmong, type RunSummary, type SessionFilter, type SessionPage, STATUS_FILTERS, summaryOf, triggerSessions } from "../../lib/runs/mod.ts";
+import {
+  listRuns,
+  runsAmong,
+  type RunSummary,
+  type SessionFilter,
+  type SessionPage,
+  STATUS_FILTERS,
+  summaryOf,
+  triggerSessions,
+} from "../../lib/runs/mod.ts";
 
 /** Each row can cost a request. */
 const MOST_ROWS = 10_000;

@@ -2,7 +2,15 @@
 import { basename } from "node:path";
 import { quote, UsageError } from "../base/errors.ts";
 import { describeLimit } from "../base/limits.ts";
-import { fileMount, MAX_FILE_BYTES, type Mount, MOUNT_LIMITS, type Runs, Uploads, UPLOADS_DIRECTORY } from "../runs/mod.ts";
+import {
+  fileMount,
+  MAX_FILE_BYTES,
+  type Mount,
+  MOUNT_LIMITS,
+  type Runs,
+  Uploads,
+  UPLOADS_DIRECTORY,
+} from "../runs/mod.ts";
 import type { Input } from "../system/input.ts";
 import { atLine, type Case, type CaseFile } from "./cases/mod.ts";
 import { digestOfContent } from "./digest.ts";

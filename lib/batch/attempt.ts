@@ -1,7 +1,17 @@
 // One run of a batch, started or resumed, and followed to its end.
 import { isRetryable } from "../api/retry.ts";
 import { OrkError, SilentExit } from "../base/errors.ts";
-import { isOver, type Run, type RunEvent, type RunPlan, type RunResult, type Runs, type StartOptions, UnconfirmedError } from "../runs/mod.ts";
+import {
+  IgnoredSettingError,
+  isOver,
+  type Run,
+  type RunEvent,
+  type RunPlan,
+  type RunResult,
+  type Runs,
+  type StartOptions,
+  UnconfirmedError,
+} from "../runs/mod.ts";
 import { Deadline, within } from "../system/clock.ts";
 import type { CaseResult } from "./result.ts";
 
@@ -33,7 +43,8 @@ const TIMED_OUT = new DOMException("the case's time is up", "TimeoutError");
 
 /** Whether an error is one case's own. Any other would meet every case, and ends the batch. */
 export function isCaseFault(error: unknown): error is OrkError {
-  return error instanceof OrkError && !(error instanceof SilentExit) && error.kind !== "auth";
+  return error instanceof OrkError && !(error instanceof SilentExit) && error.kind !== "auth" &&
+    !(error instanceof IgnoredSettingError);
 }
 
 export async function attempt(runner: Runner, request: RunPlan & StartOptions): Promise<Attempt> {

@@ -1,5 +1,12 @@
 // Working through the trials of a batch, several at a time, and only those that are left.
-import { addCosts, type Goals, loadPrices, type RunPlan, type Runs, type RunSettings } from "../runs/mod.ts";
+import {
+  addCosts,
+  type Goals,
+  loadPrices,
+  type RunPlan,
+  type Runs,
+  type RunSettings,
+} from "../runs/mod.ts";
 import { shorten } from "../base/text.ts";
 import type { PinnedAgent } from "./agents.ts";
 import type { Attachments } from "./attachments.ts";

@@ -1,7 +1,14 @@
 // Opening a batch: a new one, or the one that a results file says an earlier process began.
 import { resolveAgentVersion } from "../api/agent_versions.ts";
 import { quote, UsageError } from "../base/errors.ts";
-import { checkMetadata, loadPrices, type Mount, type RunPlan, type Runs, type RunSettings } from "../runs/mod.ts";
+import {
+  checkMetadata,
+  loadPrices,
+  type Mount,
+  type RunPlan,
+  type Runs,
+  type RunSettings,
+} from "../runs/mod.ts";
 import { labelOf, pinAgent, pinAgents, type PinnedAgent } from "./agents.ts";
 import { Batch, type BatchOptions } from "./batch.ts";
 import type { Case } from "./cases/mod.ts";

@@ -7,7 +7,13 @@ import type { Context } from "../system/context.ts";
 import { describeSkipped, type Folder, readFolder } from "../system/folder_listing.ts";
 import { relativePath } from "../system/ignore_walk.ts";
 import { SecretRule } from "../system/secret_rule.ts";
-import { fileMount, type Mount, type PlacedFolder, UPLOADS_DIRECTORY, withFolders } from "../runs/mod.ts";
+import {
+  fileMount,
+  type Mount,
+  type PlacedFolder,
+  UPLOADS_DIRECTORY,
+  withFolders,
+} from "../runs/mod.ts";
 import { isDirectory } from "../system/directories.ts";
 import type { Input } from "../system/input.ts";
 

@@ -2,7 +2,14 @@
 import * as z from "zod";
 import { asText } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
-import { recordOf, type RunEvent, type RunResult, STATUS_FILTERS, turnStatusOf, type Usage } from "../runs/mod.ts";
+import {
+  recordOf,
+  type RunEvent,
+  type RunResult,
+  STATUS_FILTERS,
+  turnStatusOf,
+  type Usage,
+} from "../runs/mod.ts";
 import { NEXT_OFFSET, textPage } from "./bounds.ts";
 import { type Call, NEXT } from "./tool.ts";
 

@@ -3,7 +3,12 @@
 export { type Cancellation, Runs } from "./runs.ts";
 export { type FollowOptions, type Run, UnconfirmedError } from "./run.ts";
 export { isOver, type RunHistory, type RunInfo, type RunResult, type RunStatus } from "./result.ts";
-export { checkMetadata, type RunSettings, type TurnSettings } from "./settings.ts";
+export {
+  checkMetadata,
+  IgnoredSettingError,
+  type RunSettings,
+  type TurnSettings,
+} from "./settings.ts";
 export type { RunPlan } from "./plan.ts";
 export { IDEMPOTENCY_WINDOW_MS, type StartOptions } from "./start.ts";
 export { checkedPrompt, type Message } from "./message.ts";

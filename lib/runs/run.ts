@@ -79,6 +79,8 @@ export class Run {
   readonly isNew: boolean;
   /** When the run began, or the handle's latest message was sent, on the server's clock. */
   startedAt: string | undefined;
+  /** The newest that has been read, for a reader that joins late. */
+  lastEvent: RunEvent | undefined;
   readonly #context: RunContext;
   readonly #log: LogReader;
   readonly #uploads: Uploads;
@@ -187,7 +189,12 @@ export class Run {
   async snapshot(): Promise<RunResult> {
     if (this.#result) return this.#result;
     const { timeline } = this.#log;
-    const fresh = await this.#freshSession(this.#context);
+    // A wait that has timed out must not hang on its figures.
+    const fresh = await within(
+      this.#context.clock,
+      FIGURES_LIMIT_MS,
+      this.#freshSession(this.#context),
+    );
     const spend = fresh ? await spendOf(this.#context, fresh) : UNKNOWN_SPEND;
     const facts = { state: timeline.state, ending: undefined, error: undefined };
     const info = infoOf({ ...facts, session: fresh ?? this.session }, this.#responder.unanswered);
@@ -277,9 +284,11 @@ export class Run {
 
   /** Gives an ending if the run has to stop at once. */
   async #publish(given: readonly RunEvent[]): Promise<Ending | undefined> {
-    const last = this.#log.timeline.lastTurnEnd(given);
-    this.#lastTurnEnd = last ?? this.#lastTurnEnd;
-    const events = last ? given.filter((event) => event !== last) : given;
+    // In a replay, what looked like the last turn may turn out not to be.
+    const all = this.#lastTurnEnd ? [this.#lastTurnEnd, ...given] : given;
+    const last = this.#lastTurnEnd = this.#log.timeline.lastTurnEnd(all);
+    const events = last ? all.filter((event) => event !== last) : all;
+    this.lastEvent = events.at(-1) ?? this.lastEvent;
     for (const event of events) this.#goals.observe(event);
     await this.#accounts.price(events);
     if (events.length > 0) await this.#readers.send(events);
@@ -316,16 +325,17 @@ export class Run {
     }
     if (last) events.push({ ...last, ending, costUsd: turnCostUsd });
     const info = infoOf({ session, state: timeline.state, ending, error: timeline.error });
-    const result = resultOf(info, { timeline, spend: total, accounts: this.#accounts });
+    // Without the session, nothing counts the tokens of a roster.
+    const spend = !fresh && session.agent.multiagent ? UNKNOWN_SPEND : total;
+    const result = resultOf(info, { timeline, spend, accounts: this.#accounts });
     if (!timeline.ending) timeline.abandonOpenTurns();
     if (events.length > 0) await this.#readers.send(events);
     return result;
   }
 
-  /** `undefined` if it cannot be read soon. A result must not hang on its figures. */
+  /** `undefined` if it cannot be read, as after its deletion. */
   async #freshSession(context: RunContext): Promise<RunSession | undefined> {
-    const reading = fetchSession(context, this.id).catch(() => undefined);
-    const session = await within(context.clock, FIGURES_LIMIT_MS, reading);
+    const session = await fetchSession(context, this.id).catch(() => undefined);
     context.signal?.throwIfAborted();
     return session;
   }

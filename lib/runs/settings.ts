@@ -31,6 +31,9 @@ export interface Requested {
   metadata: Readonly<Record<string, string>>;
 }
 
+/** The server would ignore it for any other run too. */
+export class IgnoredSettingError extends OrkError {}
+
 /** Throws if the server ignored part of a request. Some do, and still answer with success. */
 export function checkApplied(session: RunSession, { agent: asked, metadata }: Requested): void {
   const { version, model, system, tools } = session.agent;
@@ -50,12 +53,17 @@ export function checkApplied(session: RunSession, { agent: asked, metadata }: Re
     ),
   }).flatMap(([what, isIgnored]) => isIgnored ? what : []);
   if (wouldRunDenied(session, denialsOf({ metadata: { ...session.metadata, ...metadata } }))) {
-    throw new OrkError("the denial cannot hold: the server ignored the change to the run's tools", {
-      hints: ["Make the tool ask first, or disable it, on the agent itself."],
-    });
+    throw new IgnoredSettingError(
+      "the denial cannot hold: the server ignored the change to the run's tools",
+      {
+        hints: ["Make the tool ask first, or disable it, on the agent itself."],
+      },
+    );
   }
   if (ignored.length === 0) return;
-  throw new OrkError(`the server ignored ${listWords(ignored, "and")}, so no message was sent`);
+  throw new IgnoredSettingError(
+    `the server ignored ${listWords(ignored, "and")}, so no message was sent`,
+  );
 }
 
 export function checkMetadata(metadata: Readonly<Record<string, string>>): void {

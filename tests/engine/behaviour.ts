@@ -41,6 +41,10 @@ export interface Behaviour {
   listLagMs: number;
   /** If false, sending events answers 202 with an empty body. */
   sendEchoes: boolean;
+  /** If false, `Idempotency-Key` is ignored. */
+  honoursKeys: boolean;
+  /** Fields of a new session, or of its `agent`, that are accepted and ignored. */
+  ignoredFields: string[];
   /** The time that the engine goes by, for a test that fakes it. */
   now(): number;
   /** Moves every timestamp and the `Date` header. */
@@ -69,6 +73,8 @@ export const USUAL_BEHAVIOUR: Behaviour = {
   listIgnoresOrder: false,
   listLagMs: 0,
   sendEchoes: true,
+  honoursKeys: true,
+  ignoredFields: [],
   now: Date.now,
   clockOffsetMs: 0,
   requestsPerSecond: Infinity,

@@ -87,3 +87,10 @@ export function verdictsOn({ log, guardrails }: Sandbox, agent: Row, tool?: stri
 
 export const denials = (verdicts: Verdict[]) =>
   verdicts.flatMap(({ verdict, reason }) => verdict === "deny" ? [reason!] : []);
+
+/** A runner takes only rules of the phase `request`, and a budget only with these two harnesses. */
+export const runnerAccepts = ({ guardrails, agent }: Sandbox) =>
+  guardrails.every(({ phases, rule }) =>
+    phases.join() === "request" &&
+    (!/_budget$/.test(rule.builtin) || ["codex_sdk", "pi_sdk"].includes(agent.metadata.harness))
+  );

@@ -1,5 +1,5 @@
 // What picks up a client's events and runs the turns, one after another.
-import { denials, verdictsOn } from "./enforcement.ts";
+import { denials, runnerAccepts, verdictsOn } from "./enforcement.ts";
 import { failure, givingUp, idle } from "./harness_events.ts";
 import type { Row } from "./http.ts";
 import type { Entry, SessionLog } from "./log.ts";
@@ -223,7 +223,13 @@ class Harness {
     }
     this.#pickUp(delivery);
     if (isOutcome) defineOutcome(sandbox, event);
-    const reasons = this.#onRunner ? [] : denials(verdictsOn(sandbox, sandbox.agent));
+    const reasons = denials(verdictsOn(sandbox, sandbox.agent));
+    if (this.#onRunner && !runnerAccepts(sandbox)) reasons.push("the policy snapshot was refused");
+    if (this.#onRunner && reasons.length > 0) {
+      return this.#log({ type: "agent.error", message: reasons.join(" ") }, {
+        type: "agent.turn_completed",
+      });
+    }
     if (reasons.length > 0) {
       return this.#log(failure("policy_denied", reasons.join(" "), { reasons }), idle("end_turn"));
     }

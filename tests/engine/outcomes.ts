@@ -10,13 +10,27 @@ export interface Judgement {
   explanation: string;
 }
 
-/** One that throws gives the result `failed`. */
+/** It may give the model's raw reply instead. One that throws gives the result `failed`. */
 export type Judge = (outcome: {
   description: string;
   rubric: Row;
   iteration: number;
   conversation: Sandbox["conversation"];
-}) => Judgement | Promise<Judgement>;
+}) => Judgement | string | Promise<Judgement | string>;
+
+/** A reply that is empty or cut short counts as "not achieved". */
+function parsed(reply: Judgement | string): Judgement {
+  if (typeof reply !== "string") return reply;
+  try {
+    const { achieved, reasoning = "" } = JSON.parse(/\{.*\}/s.exec(reply)![0]);
+    return { achieved: achieved === true, explanation: reasoning };
+  } catch {
+    return {
+      achieved: false,
+      explanation: reply.trim().slice(0, 500) || "unparseable judge response",
+    };
+  }
+}
 
 export function defineOutcome({ outcomes }: Sandbox, event: Row) {
   const { description, rubric, max_iterations } = event;
@@ -37,6 +51,7 @@ export async function judgeOutcomes(turn: Turn, judge: Judge) {
     const unmet = iteration + 1 >= most ? "max_iterations_reached" : "needs_revision";
     const verdict = await turn
       .until(Promise.try(judge, { description, rubric, iteration, conversation }))
+      .then(parsed)
       .then(
         ({ achieved, explanation }) => ({ result: achieved ? "satisfied" : unmet, explanation }),
         ({ message }) => ({

@@ -111,7 +111,8 @@ export function router(workspace: Workspace) {
       return new Response(replay.reply || null, { status: replay.status });
     }
     const response = await callRoute(route, { workspace, request, target, body });
-    if (key) {
+    // There is no lock: a retry that arrives before this point acts again.
+    if (key && response.ok && workspace.behaviour.honoursKeys) {
       replays.set(key, { sent, status: response.status, reply: await response.clone().text() });
     }
     return response;

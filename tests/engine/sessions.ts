@@ -86,8 +86,9 @@ export const noTokens = () => ({
 });
 
 export function createSession(workspace: Workspace, body: Row): SessionLog {
-  const given = parse(CREATE, body);
-  const reference = given.agent ?? { id: given.agent_id };
+  const { ignoredFields } = workspace.behaviour;
+  const given = omit(parse(CREATE, body), ...ignoredFields);
+  const reference = omit(given.agent ?? { id: given.agent_id }, ...ignoredFields);
   const overrides = omit(reference, "type", "id", "version");
   const agent = overridden(agentAt(workspace, reference), overrides);
   checkReferences(workspace, overrides);

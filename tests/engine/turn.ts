@@ -159,7 +159,8 @@ export class Turn {
   spend(counts: Partial<Usage>) {
     const usage = { ...NO_USAGE, ...counts };
     const { used } = this.#state;
-    for (const count in usage) used[count] += usage[count];
+    // A turn's span counts the main loop alone. The session counts its delegates too.
+    if (!this.#delegation) { for (const count in usage) used[count] += usage[count]; }
     used.usd += costOf(this.agent.model, usage) ?? 0;
     this.log.charge(this.agent.model, usage);
   }

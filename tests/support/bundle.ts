@@ -23,6 +23,7 @@ export function isolatedEnv(env: Record<string, string> = {}) {
   return {
     ...Object.fromEntries(inherited),
     ORCA_CONFIG_DIR: NO_CONFIG,
+    XDG_STATE_HOME: NO_CONFIG,
     // As in the launchers. Deno would otherwise look for a new version, through a test's proxy.
     DENO_NO_UPDATE_CHECK: "1",
     ...env,

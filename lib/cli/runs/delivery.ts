@@ -1,7 +1,16 @@
 // The second half of `run`: following its message to the end, and handing over the results.
 import { cannot, OrkError, quote } from "../../base/errors.ts";
 import { countOf, escapeUnsafe, safeText } from "../../base/text.ts";
-import { type Goals, listOutputs, OUTPUT_LAG_MS, OUTPUTS_DIRECTORY, type Run, type RunEvent, type RunResult, turnStatusOf } from "../../runs/mod.ts";
+import {
+  type Goals,
+  listOutputs,
+  OUTPUT_LAG_MS,
+  OUTPUTS_DIRECTORY,
+  type Run,
+  type RunEvent,
+  type RunResult,
+  turnStatusOf,
+} from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import type { AnyOption } from "../parse/option.ts";
 import { booleanOption } from "../parse/options.ts";

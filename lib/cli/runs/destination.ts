@@ -1,7 +1,19 @@
 // Where the messages of `run` and `chat` go: a run that exists, or one that the first message starts.
 import { VAULTS } from "../../api/collections.ts";
 import { OrkError, SilentExit, UsageError } from "../../base/errors.ts";
-import { describeBudget, type Goals, hasBudget, type Mount, type Run, type RunInfo, type RunPlan, type Runs, type RunSettings, type StartOptions, UnconfirmedError } from "../../runs/mod.ts";
+import {
+  describeBudget,
+  type Goals,
+  hasBudget,
+  type Mount,
+  type Run,
+  type RunInfo,
+  type RunPlan,
+  type Runs,
+  type RunSettings,
+  type StartOptions,
+  UnconfirmedError,
+} from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { warnIfNoGateway } from "../connection/local_stack.ts";
 import { howToRejoin } from "../transcript/commands.ts";

@@ -4,7 +4,17 @@ import { MEMORY_STORES } from "../../api/collections.ts";
 import type { SessionResource } from "../../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
-import { checkDistinct, checkSizes, fileMount, type Mount, MOUNT_LIMITS, OUTPUTS_DIRECTORY, type PlacedFolder, UPLOADS_DIRECTORY, withFolders } from "../../runs/mod.ts";
+import {
+  checkDistinct,
+  checkSizes,
+  fileMount,
+  type Mount,
+  MOUNT_LIMITS,
+  OUTPUTS_DIRECTORY,
+  type PlacedFolder,
+  UPLOADS_DIRECTORY,
+  withFolders,
+} from "../../runs/mod.ts";
 import { isDirectory } from "../../system/directories.ts";
 import { sourceName } from "../../system/input.ts";
 import type { Cli } from "../cli.ts";

@@ -1,7 +1,13 @@
 // From the flags that describe a run to its settings, goals and mounts.
 import type { SessionResource } from "../../api/resources/session.ts";
 import { invalidValue, UsageError } from "../../base/errors.ts";
-import { checkMetadata, type Goals, type Mount, RUBRIC_LIMITS, type RunSettings } from "../../runs/mod.ts";
+import {
+  checkMetadata,
+  type Goals,
+  type Mount,
+  RUBRIC_LIMITS,
+  type RunSettings,
+} from "../../runs/mod.ts";
 import { sourceName } from "../../system/input.ts";
 import type { Cli } from "../cli.ts";
 import { nonBlank, nonBlankItems } from "../parse/values.ts";

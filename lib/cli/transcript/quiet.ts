@@ -1,5 +1,11 @@
 // For a command whose stdout is only the answer: what else is worth a line on stderr.
-import { formatCost, type Run, type RunEvent, type RunResult, turnStatusOf } from "../../runs/mod.ts";
+import {
+  formatCost,
+  type Run,
+  type RunEvent,
+  type RunResult,
+  turnStatusOf,
+} from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { squeeze } from "./format.ts";
 import type { Transcript } from "./transcript.ts";

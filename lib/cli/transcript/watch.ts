@@ -1,6 +1,12 @@
 // Following a run for a command: its transcript, its questions, and how the command ends.
 import { ClosedPipeError, OrkError, SilentExit } from "../../base/errors.ts";
-import { type FollowOptions, isOver, type Run, type RunEvent, type RunResult } from "../../runs/mod.ts";
+import {
+  type FollowOptions,
+  isOver,
+  type Run,
+  type RunEvent,
+  type RunResult,
+} from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { howToAnswer, howToRejoin, orkCommand } from "./commands.ts";
 import { pipedTranscript } from "./piped.ts";
@@ -37,6 +43,7 @@ export async function watchRun(cli: Cli, run: Run, options: WatchOptions): Promi
     for await (
       const events of run.batches({ ...options, ask, waitForOthers, previews: transcript.previews })
     ) {
+      // The follower's own events come alone.
       const [first] = events;
       onEvents?.(events);
       if (first?.type === "notice") await transcript.note(first.message);

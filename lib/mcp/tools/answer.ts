@@ -2,7 +2,16 @@
 import * as z from "zod";
 import { OrkError, quote, reasonOf, UsageError } from "../../base/errors.ts";
 import { revealed } from "../../base/invisible.ts";
-import { type Answer, answerByRule, checkAnswers, isRefusal, type Runs, type RunSession, type ToolCall, type TurnSettings } from "../../runs/mod.ts";
+import {
+  type Answer,
+  answerByRule,
+  checkAnswers,
+  isRefusal,
+  type Runs,
+  type RunSession,
+  type ToolCall,
+  type TurnSettings,
+} from "../../runs/mod.ts";
 import { Queues } from "../queues.ts";
 import { type Call, NEXT, reference, RUN_ID, type ServerState, type Tool, tool } from "../tool.ts";
 

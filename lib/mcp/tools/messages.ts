@@ -2,7 +2,14 @@
 import * as z from "zod";
 import { resolveAgentVersion } from "../../api/agent_versions.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
-import { checkedPrompt, describeBudget, hasBudget, isOver, type Mount, type Runs } from "../../runs/mod.ts";
+import {
+  checkedPrompt,
+  describeBudget,
+  hasBudget,
+  isOver,
+  type Mount,
+  type Runs,
+} from "../../runs/mod.ts";
 import type { Delivery, Receipt } from "../deliveries.ts";
 import type { ServerSettings } from "../settings.ts";
 import {

@@ -4,7 +4,15 @@ import * as z from "zod";
 import { OrkError, quote } from "../../base/errors.ts";
 import { describeLimit, MAX_INPUT_BYTES, readLimited } from "../../base/limits.ts";
 import { didYouMean, nearMatches } from "../../base/near_matches.ts";
-import { isOver, listOutputs, type OutputFile, OUTPUTS_DIRECTORY, outputsDueInMs, readOutput, type Runs } from "../../runs/mod.ts";
+import {
+  isOver,
+  listOutputs,
+  type OutputFile,
+  OUTPUTS_DIRECTORY,
+  outputsDueInMs,
+  readOutput,
+  type Runs,
+} from "../../runs/mod.ts";
 import { NEXT_OFFSET, ROW_OFFSET, rowLimit, rowPage, TEXT_OFFSET, textPage } from "../bounds.ts";
 import { NEXT, RUN_ID, tool } from "../tool.ts";
 

@@ -1,7 +1,16 @@
 import * as z from "zod";
 import { AGENTS } from "../../api/collections.ts";
 import { shorten } from "../../base/text.ts";
-import { fetchSession, isOver, type RunInfo, type Runs, runsAmong, type SessionPage, sessionPages, summaryOf } from "../../runs/mod.ts";
+import {
+  fetchSession,
+  isOver,
+  type RunInfo,
+  type Runs,
+  runsAmong,
+  type SessionPage,
+  sessionPages,
+  summaryOf,
+} from "../../runs/mod.ts";
 import { rowLimit, TEXT_OFFSET, textPage } from "../bounds.ts";
 import { eventText, RUN_STATE, runState, STATUS, statusOf } from "../run_view.ts";
 import { type Call, NEXT, reference, RUN_ID, type ServerState, type Tool, tool } from "../tool.ts";

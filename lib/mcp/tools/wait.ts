@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { isRetryable } from "../../api/retry.ts";
 import { OrkError } from "../../base/errors.ts";
-import { isOver, type Run } from "../../runs/mod.ts";
+import { isOver, type Run, type RunEvent } from "../../runs/mod.ts";
 import { abortable, Deadline } from "../../system/clock.ts";
 import { eventText, RUN_STATE, runState } from "../run_view.ts";
 import { type Call, RUN_ID, type ServerState, type Tool, tool } from "../tool.ts";
@@ -34,14 +34,21 @@ export function waitForRun({ supervisor, deliveries }: ServerState): Tool {
       // Reading the run is quick, so a client that has closed stdin still gets that far.
       const stop = AbortSignal.any([signal, call.closing]);
       let activity: string | undefined;
+      function report(event: RunEvent | undefined): void {
+        const text = event?.type === "notice" ? event.message : event && eventText(event);
+        if (text) call.progress(activity = call.brief(text));
+      }
       try {
         call.progress("waiting");
-        const run = supervisor.of(id) ?? await attach(call, id, signal);
+        const run = await throughOutages(call, signal, async () => {
+          const supervised = supervisor.of(id);
+          // Its follower outlasts an outage in silence, and the model has to hear of one.
+          await supervised?.spend(signal);
+          return supervised ?? await call.runs.attach(id);
+        });
         try {
-          for await (const event of run.events({ signal: stop })) {
-            const text = event.type === "notice" ? event.message : eventText(event);
-            if (text) call.progress(activity = call.brief(text));
-          }
+          report(run.lastEvent);
+          for await (const event of run.events({ signal: stop })) report(event);
         } catch (error) {
           if (error !== stop.reason || call.runs.signal?.aborted) throw error;
         }
@@ -59,13 +66,17 @@ export function waitForRun({ supervisor, deliveries }: ServerState): Tool {
 }
 
 /** Tries until the engine is back. If the time runs out, the error is the engine's last. */
-async function attach(call: Call, id: string, signal: AbortSignal): Promise<Run> {
+async function throughOutages(
+  call: Call,
+  signal: AbortSignal,
+  read: () => Promise<Run>,
+): Promise<Run> {
   const { runs, closing } = call;
   let outage: OrkError | undefined;
   while (true) {
     try {
       if (outage) await runs.clock.sleep(RETRY_AFTER_MS, signal);
-      return await abortable(runs.attach(id), signal);
+      return await abortable(read(), signal);
     } catch (error) {
       if (outage && (signal.aborted || closing.aborted)) {
         throw outage.addHints("The run itself is not affected. Call wait_for_run again.");

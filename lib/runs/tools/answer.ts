@@ -51,17 +51,18 @@ export async function sendAnswers(
   id: string,
   { calls, answer }: Answers,
 ): Promise<void> {
+  let overruled: ToolCall | undefined;
   async function isLogged(): Promise<boolean> {
     const logged = await loggedAnswers(context, id);
-    // Somebody else may have given the opposite decision.
-    return calls.every(({ id }) => {
-      const event = logged.get(id);
-      return event?.type === "user.tool_confirmation"
-        ? "decision" in answer && (event.result ?? answer.decision) === answer.decision
-        : event !== undefined;
+    overruled = calls.find((call) => {
+      const event = logged.get(call.id);
+      return event?.type === "user.tool_confirmation" && "decision" in answer &&
+        (event.result ?? answer.decision) !== answer.decision;
     });
+    return calls.every((call) => logged.has(call.id));
   }
   await sendOnce(context, { id, events: calls.map((call) => answerEvent(call, answer)), isLogged });
+  if (overruled) throw new OrkError(`the call ${overruled.id} has had another answer meanwhile`);
 }
 
 /** The first answer that each recent call got, by the call's id. */

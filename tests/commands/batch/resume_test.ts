@@ -263,3 +263,45 @@ Deno.test("a new file is a new batch", async () => {
   await p.ork(BATCH);
   assert.deepEqual(p.turns, ["p1", "p1"]);
 });
+
+/** A batch of one case whose line is lost, so that a resume has only the engine's run to go by. */
+async function withLostResult() {
+  const p = await project({ "c.txt": "hi" });
+  const resume = () => p.ork("batch helper --cases c.txt --results out.jsonl");
+  await resume();
+  await p.write("out.jsonl", (await p.dir.read("out.jsonl")).slice(0, 70));
+  return Object.assign(p, { resume, run: p.log().session });
+}
+
+Deno.test("an earlier run that looks unused is kept if its log has the message", async () => {
+  await using p = await withLostResult();
+  p.run.timing.started_at = null;
+  await p.resume();
+  assert.deepEqual([(await p.results())[0].runId, p.turns.length], [p.run.id, 1]);
+});
+
+Deno.test("the run that did the work is preferred to its unused twin, older or newer", async () => {
+  for (const isOlder of [true, false]) {
+    await using p = await withLostResult();
+    const { agent, environment_id, metadata } = p.run;
+    await p.api("POST /v1/sessions", { agent: agent.id, environment_id, metadata });
+    if (isOlder) {
+      p.inject(/^GET \/v1\/sessions\?/, async (pass) => {
+        const page = await (await pass()).json();
+        return Response.json({ ...page, data: page.data.reverse() });
+      });
+    }
+    await p.resume();
+    assert.deepEqual([(await p.results())[0].runId, p.turns.length], [p.run.id, 1]);
+  }
+});
+
+Deno.test("failures that are not in a row are no outage", async () => {
+  await using p = await project({ "c.txt": numbered(50) });
+  let starts = 0;
+  p.inject(/^POST \/v1\/sessions$/, (pass) => starts++ % 2 ? pass() : refusing(500)(), {
+    times: 50,
+  });
+  await p.ork("batch helper --cases c.txt --results out.jsonl -j 1");
+  assert.deepEqual([(await p.results()).length, p.turns.length], [50, 25]);
+});

@@ -175,10 +175,10 @@ Deno.test("a run in which a denied tool ran is never reported as ok", async () =
   await using mcp = await connect(engine, "--deny bash");
   const run_id = await mcp.start("helper");
   for (const name of ["wait_for_run", "get_run"]) {
-    assert.match(await mcp.failure(name, { run_id }), /ran "Bash" although it is denied/);
+    const { status, error } = await mcp.call(name, { run_id });
+    assert.match(`${status}: ${error}`, /^error: .*ran "Bash" although it is denied/);
   }
-  const shown = await mcp.call("get_run", { run_id, show: "transcript" });
-  assert.match(`${shown.status}: ${shown.error}`, /^error: .*although it is denied/);
+  assert.equal((await engine.ork(`runs get ${run_id} --query status`)).stdout, "error\n");
   assert.equal((await mcp.call("list_runs")).runs[0].status, "error");
   assert.deepEqual((await mcp.call("list_runs", { status: "ok" })).runs, []);
   assert.equal((await mcp.call("cancel_run", { run_id })).status, "error");
@@ -218,7 +218,7 @@ Deno.test("a denial that an earlier command left on a run beats the user's yes",
   await using mcp = await connect(engine, "--approve *", { user: () => YES });
   const { pending_calls: [{ call_id }] } = await mcp.wait(run_id);
   const refusal = await mcp.failure("answer_call", { run_id, call_id, decision: "allow" });
-  assert.match(refusal, /denied by --deny/);
+  assert.match(refusal, /is denied in run/);
   await mcp.call("answer_call", { run_id, call_id, decision: "deny" });
   assert.deepEqual([(await mcp.wait(run_id)).status, engine.log().toolsRun], ["ok", []]);
 });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { systemClock } from "../../../lib/system/clock.ts";
 import { tempDir } from "../../support/files.ts";
 import {
   connect,
@@ -48,14 +49,18 @@ Deno.test("a request id finds its run after the server has restarted", async () 
 Deno.test("a request id starts one run, though the old server is still starting it", async () => {
   await using engine = await workspace();
   await using old = await connect(engine);
-  await using restarted = await connect(engine);
+  await using restarted = await connect(engine, "", { clock: systemClock });
   const task = { ...TASK, request_id: "a" };
+  let repeat;
   engine.inject(/^POST .*events$/, async (pass) => {
-    assert.match(await restarted.failure("start_run", task), /another server is starting/);
+    const looks = () => engine.requests.filter((line) => line.includes("ork_request")).length;
+    const before = looks();
+    repeat = restarted.call("start_run", task);
+    await until(() => looks() > before);
     return await pass();
   });
   const { run_id } = await old.call("start_run", task);
-  const again = await restarted.call("start_run", task);
+  const again = await repeat;
   assert.deepEqual([again.run_id, again.repeated], [run_id, true]);
   assert.equal((await engine.api("GET /v1/sessions")).data.length, 1);
 });
@@ -72,7 +77,7 @@ Deno.test("a session that a dead server left without its message holds up no sta
   engine.behaviour.clockOffsetMs = 90_000;
   await using mcp = await connect(engine);
   assert.equal((await mcp.call("start_run", task)).repeated, false);
-  assert.equal((await engine.api("GET /v1/sessions")).data.length, 2);
+  assert.equal((await engine.api("GET /v1/sessions")).data.length, 1);
 });
 
 Deno.test("a start that the client gave up on is finished, and its retry gets that run", async () => {

@@ -220,15 +220,6 @@ Deno.test("a confirmation that fails is sent again, and a lasting failure is rep
   assert.match(stderr, /status 500[^]*may still be waiting[^]*ork runs tail/);
 });
 
-Deno.test("a message that was stored before its 500 is followed, and not sent twice", async () => {
-  await using engine = await hurriedWorkspace();
-  engine.inject(/^POST .*events$/, (pass) => pass().then(() => apiError(500, "broken")));
-  assert.equal((await engine.ork("run helper hi")).stdout, usualLines("hi"));
-  engine.inject(/^POST .*events$/, () => apiError(500, "broken"));
-  assert.equal((await engine.ork(`run hi --session ${engine.log().session.id}`)).code, 1);
-  assert.equal(typesIn(engine.log()).filter((type) => type === "user.message").length, 1);
-});
-
 Deno.test("ages go by the server's clock", async () => {
   await using engine = await workspace({ clockOffsetMs: -180_000 });
   const id = engine.recorded([]);

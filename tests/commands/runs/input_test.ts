@@ -158,7 +158,7 @@ Deno.test("a start that fails or is interrupted leaves no uploads and no session
   );
   for (const route of [/^POST \/v1\/files/, /^POST \/v1\/sessions$/, /^POST .*events$/]) {
     await using engine = await observed();
-    engine.inject(route, () => apiError(500, "broken"));
+    engine.inject(route, () => apiError(500, "broken"), { times: 9 });
     assert.equal((await engine.ork("run helper hi --dir .", { cwd: dir.path })).code, 1);
     assert.deepEqual(
       [engine.workspace.files.all(), engine.workspace.sessions.all()],
@@ -246,11 +246,10 @@ Deno.test("bad local input is exit 2, before anything is created", async () => {
   assert.deepEqual(writes(engine), []);
 });
 
-Deno.test("--continue takes the agent's latest run, and --key the one with that metadata", async () => {
+Deno.test("--key continues the run with that metadata", async () => {
   await using engine = await observed();
   const runOf = async (line: string) =>
     /run (ses_\w+)/.exec((await engine.ork(`run ${line}`)).stderr)?.[1];
-  assert.equal((await engine.ork("run helper hi --continue")).code, 4);
   const [first, second] = [
     await runOf("helper a --key ticket=1"),
     await runOf("helper b --key ticket=2"),
@@ -259,7 +258,7 @@ Deno.test("--continue takes the agent's latest run, and --key the one with that 
   assert.notEqual(first, second);
   assert.deepEqual([
     await runOf("helper d --key ticket=1 --title t"),
-    await runOf("helper e --continue"),
+    await runOf("helper e --key ticket=2"),
   ], [first, second]);
   assert.match(
     (await engine.ork("run helper f --key ticket=1 --system other")).stderr,

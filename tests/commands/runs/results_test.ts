@@ -60,18 +60,15 @@ Deno.test("a rubric is sent as text, and the judge's words go back until it is m
   const unmet = await run("--max-iterations 2");
   assert.deepEqual([unmet.code, prompts.length], [7, 4]);
   assert.match(unmet.stderr, /not met after 2 iterations: Add a title/);
-
-  engine.behaviour.judge = () => ({ achieved: false, explanation: "outcome judge returned 529" });
-  assert.deepEqual([(await run()).code, prompts.length], [7, 5]);
 });
 
-Deno.test("a rubric with no verdict is not met", async () => {
+Deno.test("a rubric with no verdict is an error", async () => {
   await using engine = await workspace({}, { type: "self_hosted" });
   await using dir = await tempDir({ "rubric.md": "Anything" });
   const { code, stderr } = await engine.ork("run helper write --rubric rubric.md", {
     cwd: dir.path,
   });
-  assert.deepEqual([code, /no verdict/.test(stderr)], [7, true]);
+  assert.deepEqual([code, /no verdict/.test(stderr)], [1, true]);
 });
 
 Deno.test("--output-schema prints the JSON alone, after up to two corrections", async () => {

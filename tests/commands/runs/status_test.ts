@@ -7,7 +7,7 @@ const SAMPLES = {
   "two-turns": ["ok", [450, 41, 1980, 1980]],
   "needs-approval": ["ok", [655, 96, 2140, 2140]],
   "cancelled": ["cancelled", [902, 88, 2140, 2140]],
-  "error": ["error", [0, 0, 0, 0]],
+  "error": ["error", null],
 } as const;
 
 for (const [name, [status, usage]] of Object.entries(SAMPLES)) {
@@ -15,7 +15,7 @@ for (const [name, [status, usage]] of Object.entries(SAMPLES)) {
     await using engine = await workspace();
     const id = engine.recorded(transcript(name));
     const run = (await engine.ork(`runs get ${id} --json`)).json();
-    assert.deepEqual([run.status, Object.values(run.usage)], [status, usage]);
+    assert.deepEqual([run.status, run.usage && Object.values(run.usage)], [status, usage]);
     assert.equal((await engine.ork("runs list --json")).json()[0].status, status);
     const tail = await engine.ork(`runs tail ${id} --json`);
     assert.deepEqual([tail.code, tail.ndjson()], [status === "ok" ? 0 : 1, run.events]);

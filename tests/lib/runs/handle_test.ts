@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { Cli } from "../../../lib/cli/cli.ts";
+import { runsFor } from "../../../lib/cli/runs/connect.ts";
+import { toolPatterns } from "../../../lib/runs/mod.ts";
+import { heldScript, typesIn, workspace } from "../../commands/runs/support.ts";
+import { testContext } from "../../support/cli.ts";
+import { apiError } from "../../support/server.ts";
+
+async function start(engine, name: string, request = {}) {
+  const runs = await runsFor(new Cli(testContext({ server: engine, fetch: engine.fetch }).context));
+  const { id } = engine.workspace.agents.all().find((agent) => agent.name === name);
+  return await runs.start({ agent: { id, version: undefined }, prompt: "one", ...request });
+}
+
+Deno.test("any number of readers share one stream, and a second message has its own result", async () => {
+  await using engine = await workspace({ script: (turn) => turn.say(`echo ${turn.prompt}`) });
+  const run = await start(engine, "helper");
+  const types = () => Array.fromAsync(run.events(), ({ type }) => type);
+  const [first, second, { status, answer }] = await Promise.all([types(), types(), run.result()]);
+  assert.deepEqual(first, ["user_message", "turn_start", "message", "usage", "turn_end"]);
+  assert.deepEqual([second, status, answer], [first, "ok", "echo one"]);
+  assert.equal(engine.requests.filter((line) => line.includes("/stream")).length, 1);
+  await run.send("two");
+  const next = await run.result();
+  assert.deepEqual([next.answer, next.usage.inputTokens, next.sinceMessage.usage.inputTokens], [
+    "echo two",
+    240,
+    120,
+  ]);
+});
+
+Deno.test("a timeout and a pause are results, and the wait can be resumed", async () => {
+  const held = heldScript();
+  await using engine = await workspace({
+    script: (turn) => held.script(turn).then(() => turn.tool("bash", {}, "ran")),
+  });
+  const run = await start(engine, "careful");
+  assert.equal((await run.result({ timeoutMs: 20 })).status, "running");
+  held.release();
+  for (const _ of [1, 2]) {
+    const { status, pending } = await run.result();
+    assert.deepEqual([status, pending.map(({ name }) => name)], ["waiting", ["bash"]]);
+  }
+  await engine.ork(`runs approve ${run.id}`);
+  assert.equal((await run.result()).status, "ok");
+});
+
+Deno.test("a call that its only reader failed to show is not approved", async () => {
+  await using engine = await workspace();
+  const run = await start(engine, "careful", { approve: toolPatterns(["bash"]) });
+  for await (const event of run.events()) if (event.type === "pause") break;
+  assert.ok(!typesIn(engine.log()).includes("user.tool_confirmation"));
+  assert.equal((await run.result()).status, "ok");
+});
+
+Deno.test("a handler's result that could not be sent is sent later, without running it again", async () => {
+  const results = [];
+  await using engine = await workspace({
+    script: async (turn) => results.push(await turn.customTool("pay", {})),
+  });
+  let calls = 0;
+  const run = await start(engine, "helper", {
+    declaredTools: [{
+      type: "custom",
+      name: "pay",
+      description: "Pays",
+      input_schema: { type: "object" },
+    }],
+    handlers: {
+      commands: new Map([["pay", { command: "pay", cwd: "." }]]),
+      run: (_program, _args, { stdout }) =>
+        stdout(new TextEncoder().encode(`paid ${++calls}`)).then(() => ({ code: 0 })),
+      os: "linux",
+      timeoutMs: 0,
+      hiddenVariables: [],
+    },
+  });
+  engine.inject(/^POST .*events$/, () => apiError(500, "broken"), { times: 3 });
+  await assert.rejects(run.result(), /status 500/);
+  assert.equal((await run.result()).status, "ok");
+  assert.deepEqual([calls, results.map(({ content }) => content[0].text)], [1, ["paid 1"]]);
+});
