@@ -3,9 +3,10 @@
 import type { Cli } from "../lib/cli/cli.ts";
 import { complete } from "../lib/cli/parse/completion/candidates.ts";
 import { quotedForBash, readLine } from "../lib/cli/parse/completion/line.ts";
-import type { Candidate } from "../lib/cli/parse/options.ts";
+import type { Candidate } from "../lib/cli/parse/option.ts";
 import type { AnyCommand } from "../lib/cli/parse/parser.ts";
-import { command, type CommandFactory, CommandNode } from "../lib/cli/parse/tree.ts";
+import { command, CommandNode } from "../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../lib/cli/parse/command.ts";
 import { safeLine, shorten } from "../lib/base/text.ts";
 
 const OFFER_FILES = ":0";

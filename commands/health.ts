@@ -1,7 +1,8 @@
 import { healthRequest } from "../lib/api/hosted.ts";
 import type { Cli } from "../lib/cli/cli.ts";
 import type { AnyCommand } from "../lib/cli/parse/parser.ts";
-import { command, type CommandSpec } from "../lib/cli/parse/tree.ts";
+import { command } from "../lib/cli/parse/tree.ts";
+import type { CommandSpec } from "../lib/cli/parse/command.ts";
 import { OrkError, quote } from "../lib/base/errors.ts";
 import {
   concludeProbe,

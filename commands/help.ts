@@ -1,9 +1,11 @@
 import type { Cli } from "../lib/cli/cli.ts";
 import { treeAsJson } from "../lib/cli/parse/help/json.ts";
 import { helpWidth, printHelp } from "../lib/cli/parse/help/terminal.ts";
-import { type Candidate, completedWith } from "../lib/cli/parse/options.ts";
+import { completedWith } from "../lib/cli/parse/options.ts";
+import type { Candidate } from "../lib/cli/parse/option.ts";
 import { type AnyCommand, Argument } from "../lib/cli/parse/parser.ts";
-import { command, type CommandFactory, CommandNode } from "../lib/cli/parse/tree.ts";
+import { command, CommandNode } from "../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../lib/cli/parse/command.ts";
 import { unknownCommand } from "../lib/cli/parse/unknown_command.ts";
 
 export function helpCommand(cli: Cli, root: CommandFactory): AnyCommand {
@@ -17,7 +19,7 @@ export function helpCommand(cli: Cli, root: CommandFactory): AnyCommand {
     return node;
   }
 
-  async function candidates(_cli: Cli, words: readonly string[]): Promise<Candidate[]> {
+  async function candidates(_cli: unknown, words: readonly string[]): Promise<Candidate[]> {
     const node = await nodeAt(words);
     const topics = Object.entries(node.spec.topics ?? {})
       .map(([value, { summary }]) => ({ value, description: summary }));

@@ -1,7 +1,8 @@
 import { booleanOption } from "../lib/cli/parse/options.ts";
 import { TOPICS } from "../lib/cli/parse/help/topics.ts";
 import type { AnyCommand } from "../lib/cli/parse/parser.ts";
-import { type CommandFactory, group, lazy } from "../lib/cli/parse/tree.ts";
+import { group, lazy } from "../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../lib/cli/parse/command.ts";
 
 export default function root(): AnyCommand {
   return group({

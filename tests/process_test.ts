@@ -1,5 +1,6 @@
 // What only a real process shows: pipes, signals, devices and the runtime's own settings.
 import assert from "node:assert/strict";
+import { workspace } from "./commands/runs/support.ts";
 import { BUNDLE_COMMAND, bundleProcess, isolatedEnv, runBundle } from "./support/bundle.ts";
 import { tempDir } from "./support/files.ts";
 import { serve } from "./support/server.ts";
@@ -219,4 +220,19 @@ Deno.test("a non-blocking stdout gets every byte, once", { ignore: !linux }, asy
   assert.match(said.value!, /4\d{3}\n/);
   assert.deepEqual(JSON.parse(await textOf(parent.stdout)), largePage);
   assert.equal((await parent.status).code, 0);
+});
+
+Deno.test("a pipe draws the warning about unread stdin unless it is closed and empty", async () => {
+  await using engine = await workspace();
+  const env = isolatedEnv({ ORCA_REGISTRY_URL: engine.url, ORCA_API_KEY: engine.apiKey });
+  // The inner shell starts ork only once it has seen the end of the pipe, or its first line.
+  for (const [producer, rest] of [["true", ""], ["printf 'a\\nb\\n'", "b\n"]]) {
+    const script = `${producer} | { read -r line; "$@" >/dev/null; cat; }`;
+    const { stdout, stderr } = await new Deno.Command("sh", {
+      args: ["-c", script, "sh", ...BUNDLE_COMMAND, "run", "helper", "hi"],
+      env,
+    }).output();
+    const text = (bytes) => new TextDecoder().decode(bytes);
+    assert.deepEqual([/stdin is not read/.test(text(stderr)), text(stdout)], [rest !== "", rest]);
+  }
 });

@@ -5,7 +5,7 @@ import type { Cli } from "../../lib/cli/cli.ts";
 import type { Flag } from "../../lib/cli/parse/options.ts";
 import type { View } from "../../lib/cli/output/view.ts";
 import { download } from "../../lib/cli/output/transfer.ts";
-import type { CommandFactory } from "../../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../../lib/cli/parse/command.ts";
 import { nonBlank } from "../../lib/cli/parse/values.ts";
 import { adviceOn, withAdvice } from "../../lib/cli/resource/advice.ts";
 import { fileOption } from "../../lib/cli/resource/long_values.ts";

@@ -12,7 +12,8 @@ import {
   textOption,
 } from "../../lib/cli/parse/options.ts";
 import { parsePairs } from "../../lib/cli/parse/pairs.ts";
-import { type CommandFactory, withOptions } from "../../lib/cli/parse/tree.ts";
+import { withOptions } from "../../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../../lib/cli/parse/command.ts";
 import { atMostOneOf, nonBlank, nonBlankItems } from "../../lib/cli/parse/values.ts";
 import { UsageError } from "../../lib/base/errors.ts";
 import { asObject, unlessEmpty } from "../../lib/base/json.ts";

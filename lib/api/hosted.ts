@@ -41,7 +41,7 @@ export const WORKLOAD_KINDS = ["function", "source", "sink"] as const;
 export type WorkloadKind = typeof WORKLOAD_KINDS[number];
 
 /** A whole workload, or one of its instances. */
-export interface Target {
+export interface HostedResource {
   name: string;
   instance?: string | undefined;
 }
@@ -66,7 +66,7 @@ export class WorkloadRequests {
   }
 
   /** For messages: `instance "2" of sink "audit"`. */
-  describe({ name, instance }: Target): string {
+  describe({ name, instance }: HostedResource): string {
     const whole = `${this.#kind} ${quote(name)}`;
     return instance === undefined ? whole : `instance ${quote(instance)} of ${whole}`;
   }
@@ -91,11 +91,11 @@ export class WorkloadRequests {
     return this.#on("DELETE", { name }, "delete");
   }
 
-  control(target: Target, verb: "start" | "stop" | "restart"): ApiRequest {
+  control(target: HostedResource, verb: "start" | "stop" | "restart"): ApiRequest {
     return this.#on("POST", target, verb, `:${verb}`);
   }
 
-  report(target: Target, report: "status" | "stats"): ApiRequest {
+  report(target: HostedResource, report: "status" | "stats"): ApiRequest {
     return this.#on("GET", target, `get the ${report} of`, `/${report}`);
   }
 
@@ -122,7 +122,7 @@ export class WorkloadRequests {
     };
   }
 
-  #on(method: string, target: Target, verb: string, suffix = ""): ApiRequest {
+  #on(method: string, target: HostedResource, verb: string, suffix = ""): ApiRequest {
     const { name, instance } = target;
     const item = instance === undefined ? apiPath`/${name}` : apiPath`/${name}/${instance}`;
     return request(method, this.#base + item + suffix, `${verb} ${this.describe(target)}`);

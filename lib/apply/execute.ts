@@ -13,16 +13,16 @@ import { describe, retire, write } from "./writes.ts";
 
 const MOST_CREATES = 3;
 
-export type Task = PlanStep | Pruned;
+export type PlanItem = PlanStep | Pruned;
 
 export interface Progress {
   /** A task is about to send a request. Should that fail, it is the one at fault. */
-  working(task: Task): void;
+  working(task: PlanItem): void;
   /** The resource is as its manifest says, though what it replaces may still be there. */
   written(step: PlanStep, id: string): void;
   /** Another apply created the resource first, and that one is used. */
   adopted(step: PlanStep, id: string): Promise<void>;
-  finished(task: Task, action: Action | "prune"): Promise<void>;
+  finished(task: PlanItem, action: Action | "prune"): Promise<void>;
 }
 
 /**

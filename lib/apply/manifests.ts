@@ -7,23 +7,13 @@ import { asObject, asText, type Json, type JsonObject } from "../base/json.ts";
 import { listWords } from "../base/text.ts";
 import { findManifestFiles } from "./discover.ts";
 import { identityOf, titleOf } from "./identity.ts";
-import type { FieldPath, Finding, Kind } from "./kinds/kind.ts";
+import type { FieldPath, Finding, Manifest, Source } from "./kinds/kind.ts";
 import { declaresAgent, MARKDOWN_FILE, parseMarkdownAgent } from "./markdown.ts";
 import { inDependencyOrder } from "./order.ts";
-import { locate, placeOf, type Source, throwIfAny } from "./problems.ts";
+import { locate, placeOf, throwIfAny } from "./problems.ts";
 import type { Skipped } from "./skipped_files.ts";
 import { parseSubagent } from "./subagents/subagent.ts";
 import { kindOf, validate } from "./validate.ts";
-
-export interface Manifest {
-  kind: Kind;
-  name: string;
-  /** As written, with the content of the files that they name. */
-  fields: JsonObject;
-  source: Source;
-  /** What a plan says of it besides its changes, such as what a subagent's tools became. */
-  notes: string[];
-}
 
 interface Document {
   value: Json;

@@ -1,8 +1,7 @@
 import { quote } from "../base/errors.ts";
 import { nameKey } from "./identity.ts";
-import { type Reference, referencesIn } from "./kinds/kind.ts";
+import { type Manifest, type Reference, referencesIn } from "./kinds/kind.ts";
 import { ALL_KINDS } from "./kinds/mod.ts";
-import type { Manifest } from "./manifests.ts";
 import { locate } from "./problems.ts";
 
 /**

@@ -1,9 +1,8 @@
 // Works out what apply would do. Nothing here writes.
 import type { ApiClient } from "../api/client.ts";
 import type { Json } from "../base/json.ts";
-import { type Finding, type Reference, referencesIn } from "./kinds/kind.ts";
+import { type Finding, type Manifest, type Reference, referencesIn } from "./kinds/kind.ts";
 import { KINDS } from "./kinds/mod.ts";
-import type { Manifest } from "./manifests.ts";
 import { inDependencyOrder } from "./order.ts";
 import {
   chooseStep,

@@ -2,8 +2,7 @@
 import { quote } from "../base/errors.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import { type Change, changesBetween, isUnder } from "./changes.ts";
-import type { Finding, Kind } from "./kinds/kind.ts";
-import type { Manifest } from "./manifests.ts";
+import type { Finding, Kind, Manifest } from "./kinds/kind.ts";
 import { checkRoomForProject, projectOf, withProject } from "./project.ts";
 import type { SkillContent } from "./skill_content.ts";
 import { fieldsOf, idOf, type Workspace } from "./workspace.ts";

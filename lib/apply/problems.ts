@@ -2,15 +2,9 @@
 import { quote, UsageError } from "../base/errors.ts";
 import { didYouMean, nearMatches } from "../base/near_matches.ts";
 import { countOf, safeLine } from "../base/text.ts";
-import type { FieldPath, Finding } from "./kinds/kind.ts";
+import type { FieldPath, Finding, Source } from "./kinds/kind.ts";
 
 const MOST_SHOWN = 50;
-
-/** Where a document was read. */
-export interface Source {
-  file: string;
-  lineOf(path: FieldPath): number;
-}
 
 export function placeOf({ file, lineOf }: Source, path: FieldPath = []): string {
   return `${file}:${lineOf(path)}`;

@@ -9,7 +9,7 @@ import { MIB } from "../base/limits.ts";
 import { downloadSkill } from "../skills/download.ts";
 import { openSkill } from "../skills/source.ts";
 import { isDirectory } from "../system/directories.ts";
-import type { Manifest } from "./manifests.ts";
+import type { Manifest } from "./kinds/kind.ts";
 import { CONCURRENT_READS } from "./workspace.ts";
 
 /** A longer text is shown by its digest, as a binary file is. */

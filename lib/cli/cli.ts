@@ -2,16 +2,17 @@ import { ApiClient } from "../api/client.ts";
 import type { Collection } from "../api/collections.ts";
 import { Names } from "../api/names.ts";
 import { parseRegistryUrl } from "../api/url.ts";
-import { type Connection, resolveConnection } from "./connection/resolve.ts";
+import { resolveConnection } from "./connection/resolve.ts";
+import type { Connection, GlobalFlags, Invocation } from "./invocation.ts";
 import type { Context } from "../system/context.ts";
-import { DEFAULT_REQUEST_TIMEOUT_MS, type GlobalFlags } from "./parse/global_options.ts";
+import { DEFAULT_REQUEST_TIMEOUT_MS } from "./parse/global_options.ts";
 import { Input } from "../system/input.ts";
 import { Messages } from "./output/messages.ts";
 import { Output } from "./output/output.ts";
 import { authHeaders } from "./connection/auth_headers.ts";
 
 /** What a command works with during one invocation. Nothing connects until it is asked to. */
-export class Cli {
+export class Cli implements Invocation {
   readonly context: Context;
   readonly input: Input;
   readonly output: Output;

@@ -3,7 +3,7 @@ import { quote, SilentExit, UsageError } from "../base/errors.ts";
 import { safeLine } from "../base/text.ts";
 import type { SavedContext } from "../config/format.ts";
 import { abortable } from "../system/clock.ts";
-import type { Cli } from "./cli.ts";
+import type { Invocation } from "./invocation.ts";
 import { contextInUse } from "./connection/resolve.ts";
 
 export interface Confirmation {
@@ -23,21 +23,24 @@ export interface Confirmation {
  * Returns after `--yes` or a person's yes. A no exits 1, and with no terminal it is a usage error.
  * A command that destroys has `--yes` already; any other adds `yesOption()`.
  */
-export async function confirm(cli: Cli, confirmation: Confirmation): Promise<void> {
+export async function confirm(cli: Invocation, confirmation: Confirmation): Promise<void> {
   if (await isConfirmed(cli, confirmation)) return;
   await cli.messages.note("Nothing was changed.");
   throw new SilentExit();
 }
 
 /** Like `confirm`, but only in a protected context, and not after an earlier yes. */
-export async function confirmIfProtected(cli: Cli, confirmation: Confirmation): Promise<void> {
+export async function confirmIfProtected(
+  cli: Invocation,
+  confirmation: Confirmation,
+): Promise<void> {
   if (cli.confirmed) return;
   const context = await contextOf(cli, confirmation);
   if (context?.isProtected) await confirm(cli, { ...confirmation, context });
 }
 
 /** Like `confirm`, for a command that handles a no itself. */
-export async function isConfirmed(cli: Cli, confirmation: Confirmation): Promise<boolean> {
+export async function isConfirmed(cli: Invocation, confirmation: Confirmation): Promise<boolean> {
   const { items = [], typedName, acceptsStdin } = confirmation;
   const { messages, context: { prompts } } = cli;
   const context = await contextOf(cli, confirmation);
@@ -62,11 +65,11 @@ export async function isConfirmed(cli: Cli, confirmation: Confirmation): Promise
   return cli.confirmed = typed.trim().normalize() === typedName.normalize();
 }
 
-async function contextOf(cli: Cli, { context }: Confirmation): Promise<SavedContext | null> {
+async function contextOf(cli: Invocation, { context }: Confirmation): Promise<SavedContext | null> {
   return context === undefined ? await contextInUse(cli) ?? null : context;
 }
 
-async function readAnswer(cli: Cli, question: string): Promise<boolean> {
+async function readAnswer(cli: Invocation, question: string): Promise<boolean> {
   const unanswered = (why: string): UsageError =>
     new UsageError(`no answer could be read, so nothing was changed: ${why}`, {
       hints: ["Add --force to go ahead without the question."],

@@ -4,9 +4,11 @@ import { findCommand, splitArguments } from "./parse/argv.ts";
 import { argumentValues, flagValues } from "./parse/bind.ts";
 import { Cli } from "./cli.ts";
 import type { Context } from "../system/context.ts";
-import { ERROR_FORMATS, type GlobalFlags, globalOptions } from "./parse/global_options.ts";
+import { ERROR_FORMATS, globalOptions } from "./parse/global_options.ts";
+import type { GlobalFlags } from "./invocation.ts";
 import type { OutputFlags } from "./output/formats.ts";
-import { type CommandFactory, CommandNode } from "./parse/tree.ts";
+import { CommandNode } from "./parse/tree.ts";
+import type { CommandFactory } from "./parse/command.ts";
 import { parseBoolean, parseChoice } from "./parse/values.ts";
 
 /** Runs one command line and returns its exit code. It never throws. */

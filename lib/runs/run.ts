@@ -258,7 +258,7 @@ export class Run {
     const { unanswered } = this.#responder;
     if (unanswered.length === 0) return false;
     const { state } = await probeById({ ...this.#context, signal }, this.id);
-    this.#responder.keepOnly(state.pending);
+    this.#responder.recheck(state.pending);
     return this.#responder.unanswered.length > 0;
   }
 

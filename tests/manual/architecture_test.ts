@@ -37,7 +37,9 @@ Deno.test("the example command compiles and runs", async () => {
 
 Deno.test("every path that it names exists, and every folder of lib is named", () => {
   const named = [...page.matchAll(/`((?:lib|commands|tests|scripts|compose)\/[\w./]*)`/g)];
-  const ofRuns = [.../^## A run\n(.*?)^## /ms.exec(page)![1].matchAll(/`(\w+\.ts)`/g)];
+  const ofRuns = [
+    .../^## A run\n(.*?)^## /ms.exec(page)![1].matchAll(/(?<![\w/])((?!lib\/)[\w/]+\.ts)/g),
+  ];
   const paths = [...named.map(([, path]) => path), ...ofRuns.map(([, name]) => `lib/runs/${name}`)];
   const missing = paths.filter((path) => !existsSync(join(PROJECT_ROOT, path)));
   assert.deepEqual(missing, ["commands/cheapest.ts"]);

@@ -5,7 +5,7 @@ import {
   readWorkStats,
 } from "../../../lib/api/resources/environment.ts";
 import type { Block } from "../../../lib/cli/output/view.ts";
-import type { CommandFactory } from "../../../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../../../lib/cli/parse/command.ts";
 import { example, type Resource } from "../../../lib/cli/resource/resource.ts";
 import { itemCommand } from "../../../lib/cli/resource/verbs.ts";
 

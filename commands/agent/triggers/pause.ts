@@ -9,7 +9,8 @@ import type { Cli } from "../../../lib/cli/cli.ts";
 import { yesOption } from "../../../lib/cli/parse/global_options.ts";
 import { booleanOption, completedWith } from "../../../lib/cli/parse/options.ts";
 import { Argument } from "../../../lib/cli/parse/parser.ts";
-import { command, type CommandFactory } from "../../../lib/cli/parse/tree.ts";
+import { command } from "../../../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../../../lib/cli/parse/command.ts";
 import { requireText } from "../../../lib/cli/parse/values.ts";
 import { referenceOption } from "../../../lib/cli/resource/reference_flags.ts";
 import { actionOn, example, type Resource } from "../../../lib/cli/resource/resource.ts";
@@ -20,7 +21,7 @@ const VERBS = {
 } as const;
 type Verb = keyof typeof VERBS;
 
-interface Target {
+interface TriggerReference {
   id: string;
   /** What the user knows it by. */
   reference: string;
@@ -54,7 +55,7 @@ export function pauseCommand(resource: Resource<Trigger>, verb: Verb): CommandFa
         if (!all && agent !== undefined) throw new UsageError("--agent needs --all");
         const targets = all ? await confirmAll(cli, verb, agent) : await resolve(cli, references);
         const api = await cli.api();
-        const send = ({ id, reference }: Target): Promise<Json> =>
+        const send = ({ id, reference }: TriggerReference): Promise<Json> =>
           api.json({
             method: "POST",
             path: `${itemPath(TRIGGERS, id)}/${verb}`,
@@ -85,12 +86,16 @@ export function pauseCommand(resource: Resource<Trigger>, verb: Verb): CommandFa
 }
 
 /** Every name is resolved before the first write, so that a mistyped one changes nothing. */
-async function resolve(cli: Cli, references: readonly string[]): Promise<Target[]> {
+async function resolve(cli: Cli, references: readonly string[]): Promise<TriggerReference[]> {
   const ids = await cli.names.idsOf(TRIGGERS, references);
   return [...new Set(ids)].map((id) => ({ id, reference: references[ids.indexOf(id)] ?? id }));
 }
 
-async function confirmAll(cli: Cli, verb: Verb, agent: string | undefined): Promise<Target[]> {
+async function confirmAll(
+  cli: Cli,
+  verb: Verb,
+  agent: string | undefined,
+): Promise<TriggerReference[]> {
   // A script's empty variable must not widen this to every agent.
   const agentId = agent === undefined
     ? undefined

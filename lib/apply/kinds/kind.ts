@@ -139,3 +139,19 @@ export function referencesIn(kind: Kind, fields: JsonObject): Reference[] {
 export function withReferences(kind: Kind, fields: JsonObject, rewrite: Rewrite): JsonObject {
   return kind.mapReferences?.(fields, rewrite) ?? fields;
 }
+
+/** Where a document was read. */
+export interface Source {
+  file: string;
+  lineOf(path: FieldPath): number;
+}
+
+export interface Manifest {
+  kind: Kind;
+  name: string;
+  /** As written, with the content of the files that they name. */
+  fields: JsonObject;
+  source: Source;
+  /** What a plan says of it besides its changes, such as what a subagent's tools became. */
+  notes: string[];
+}

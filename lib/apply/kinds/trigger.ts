@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { type ApiRequest, HOSTED_GROUP } from "../../api/client.ts";
 import { TRIGGERS } from "../../api/collections.ts";
-import { METADATA_LIMITS } from "../../api/metadata.ts";
+import { METADATA_LIMITS, TRIGGER_NAME_KEY } from "../../api/metadata.ts";
 import { readTrigger } from "../../api/resources/trigger.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { TRIGGER_NAME_KEY } from "../../api/metadata.ts";
 import { compact, metadataPatch, postChanged, Rewriter, unlessDefault } from "./fields.ts";
 import type { Finding, Kind, Update, WriteContext } from "./kind.ts";
 import {

@@ -2,23 +2,23 @@
 import { isSameRegistry, parseRegistryUrl } from "../../api/url.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
 import type { SavedContext } from "../../config/format.ts";
-import type { Cli } from "../cli.ts";
+import type { Connection, Invocation, Setting } from "../invocation.ts";
 import { openStack } from "./local_stack.ts";
-import { type Connection, contextInUse, sourceOf } from "./resolve.ts";
+import { contextInUse, sourceOf } from "./resolve.ts";
 import { activeContext } from "./saved_contexts.ts";
-import { type Setting, urlSetting } from "./setting.ts";
+import { urlSetting } from "./setting.ts";
 
 export interface AdminConnection extends Connection {
   /** The address of the same engine's workspace API, if it is known. */
   registryUrl: string | undefined;
 }
 
-function variableSetting({ context }: Cli, name: string): Setting | undefined {
+function variableSetting({ context }: Invocation, name: string): Setting | undefined {
   const value = context.env(name)?.trim();
   return value ? { value, source: name } : undefined;
 }
 
-export async function resolveAdminConnection(cli: Cli): Promise<AdminConnection> {
+export async function resolveAdminConnection(cli: Invocation): Promise<AdminConnection> {
   refuseWorkspaceCredential(cli);
   const givenUrl = variableSetting(cli, "ORCA_ADMIN_URL");
   const givenKey = variableSetting(cli, "ORCA_ADMIN_KEY");
@@ -48,7 +48,7 @@ export async function resolveAdminConnection(cli: Cli): Promise<AdminConnection>
   return { url, credential, registryUrl: isOwn ? own.registryUrl : isForeign ? undefined : inUse };
 }
 
-export function refuseWorkspaceCredential({ flags: { apiKey, accessToken } }: Cli): void {
+export function refuseWorkspaceCredential({ flags: { apiKey, accessToken } }: Invocation): void {
   if (!apiKey && !accessToken) return;
   throw new UsageError(`${apiKey ? "--api-key" : "--access-token"} is not for the admin API`, {
     hints: ["The admin key comes from ORCA_ADMIN_KEY, or from `ork admin login`."],
@@ -75,7 +75,7 @@ function savedListener(context: SavedContext | undefined): AdminConnection | und
 
 /** The listener of an `ork local` stack, unless another engine is in use. */
 async function localListener(
-  cli: Cli,
+  cli: Invocation,
   context: SavedContext | undefined,
 ): Promise<AdminConnection | undefined> {
   const inUse = context?.url ?? urlSetting(cli)?.value;

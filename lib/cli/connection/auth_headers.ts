@@ -2,8 +2,7 @@
 import { OrkError, UsageError } from "../../base/errors.ts";
 import { Deadline } from "../../system/clock.ts";
 import { shellCommand } from "../../system/subprocess.ts";
-import type { Cli } from "../cli.ts";
-import type { Credential } from "./resolve.ts";
+import type { Credential, Invocation } from "../invocation.ts";
 
 const LONGEST_SECRET = 64 * 1024;
 const TOKEN_COMMAND_MS = 60_000;
@@ -12,7 +11,7 @@ const ATTENDED_TOKEN_COMMAND_MS = 300_000;
 
 /** Runs the token command, or reads the key file, anew on each call. */
 export async function authHeaders(
-  cli: Cli,
+  cli: Invocation,
   { credential, userInfo }: { credential: Credential | undefined; userInfo: string | undefined },
 ): Promise<Record<string, string>> {
   const basic = userInfo ? { authorization: `Basic ${btoa(unescape(userInfo))}` } : {};
@@ -34,7 +33,7 @@ export async function authHeaders(
     : { authorization: `Bearer ${secret}` };
 }
 
-async function secretOf(cli: Cli, credential: Credential): Promise<string> {
+async function secretOf(cli: Invocation, credential: Credential): Promise<string> {
   const { field, value, source } = credential;
   if (field === "token_command") return await runTokenCommand(cli, credential);
   if (field !== "api_key_file") return value;
@@ -49,7 +48,7 @@ async function secretOf(cli: Cli, credential: Credential): Promise<string> {
 }
 
 async function runTokenCommand(
-  { context, signal, flags }: Cli,
+  { context, signal, flags }: Invocation,
   { value, source }: Credential,
 ): Promise<string> {
   const limitMs = flags.requestTimeout ??

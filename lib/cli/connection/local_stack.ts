@@ -2,11 +2,11 @@
 import type { ApiClient } from "../../api/client.ts";
 import type { Agent } from "../../api/resources/agent.ts";
 import type { Stack } from "../../local/stack.ts";
-import type { Cli } from "../cli.ts";
+import type { Invocation } from "../invocation.ts";
 import { resolveSettings } from "./resolve.ts";
 
 /** The stack in `dataDir` or in the default directory, reporting on stderr. */
-export async function openStack(cli: Cli, dataDir: string | undefined): Promise<Stack> {
+export async function openStack(cli: Invocation, dataDir: string | undefined): Promise<Stack> {
   const { Stack } = await import("../../local/stack.ts");
   const stack: Stack = await Stack.open(cli.context, {
     dataDir,
@@ -24,7 +24,7 @@ export async function openStack(cli: Cli, dataDir: string | undefined): Promise<
 
 /** It says nothing unless an agent has MCP servers and the engine is a local stack. */
 export async function warnIfNoGateway(
-  cli: Cli,
+  cli: Invocation,
   ...agents: Pick<Agent, "mcp_servers">[]
 ): Promise<void> {
   if (agents.every((agent) => agent.mcp_servers.length === 0)) return;

@@ -8,12 +8,12 @@ import { readConfig } from "../../config/store.ts";
 import { dataDirectoryOfKey, defaultDataDirectory } from "../../local/location.ts";
 import type { OwnSecrets } from "../../system/input.ts";
 import { stateDirectory } from "../../system/state.ts";
-import type { Cli } from "../cli.ts";
+import type { Invocation } from "../invocation.ts";
 import { historyPath } from "../prompt/history.ts";
 import { activeContextIfReadable } from "./saved_contexts.ts";
 
 /** Read anew on each call, since a login can change them while the MCP server runs. */
-export async function ownSecrets(cli: Cli): Promise<OwnSecrets> {
+export async function ownSecrets(cli: Invocation): Promise<OwnSecrets> {
   const { context, flags, input } = cli;
   const settings = userConfigDirectory(context);
   // ORCA_CONFIG_DIR may be the project's own folder, so only ork's files in it are private.

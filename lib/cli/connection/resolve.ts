@@ -1,9 +1,9 @@
 // Which registry to talk to, and with which credential: flag, then variable, then saved context.
 import { isSameRegistry } from "../../api/url.ts";
-import type { SavedContext, SavedCredential } from "../../config/format.ts";
+import type { SavedContext } from "../../config/format.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
-import type { Cli } from "../cli.ts";
-import { type Setting, setting, urlSetting } from "./setting.ts";
+import type { Connection, Credential, Invocation, Setting } from "../invocation.ts";
+import { setting, urlSetting } from "./setting.ts";
 
 /** The variables that beat the current context. */
 export const REGISTRY_VARIABLES = ["ORCA_REGISTRY_URL", "ORCA_API_KEY", "ORCA_ACCESS_TOKEN"];
@@ -11,13 +11,6 @@ export const ADMIN_VARIABLES = ["ORCA_ADMIN_URL", "ORCA_ADMIN_KEY"];
 
 /** The variables that are hidden from handlers, hooks and checks. A URL can hold a password too. */
 export const CONNECTION_VARIABLES = [...REGISTRY_VARIABLES, ...ADMIN_VARIABLES];
-
-export type Credential = SavedCredential & Setting;
-
-export interface Connection {
-  url: Setting;
-  credential: Credential | undefined;
-}
 
 export interface ConnectionSettings {
   url: Setting | undefined;
@@ -28,7 +21,7 @@ export interface ConnectionSettings {
 
 /** Throws when the URL is missing, or the credential is missing or ambiguous and is needed. */
 export async function resolveConnection(
-  cli: Cli,
+  cli: Invocation,
   { anonymous }: { anonymous: boolean },
 ): Promise<Connection> {
   const settings = await resolveSettings(cli, { anonymous });
@@ -40,7 +33,7 @@ export async function resolveConnection(
 
 /** The config file is read only for what flags and variables leave open, so CI needs none. */
 export async function resolveSettings(
-  cli: Cli,
+  cli: Invocation,
   { anonymous = false } = {},
 ): Promise<ConnectionSettings> {
   const givenUrl = urlSetting(cli);
@@ -65,7 +58,7 @@ export async function resolveSettings(
   return { url, credential: own ?? (exportedForAnother ? undefined : givenCredential()), saved };
 }
 
-function urlInUse(cli: Cli, saved: SavedContext): Setting {
+function urlInUse(cli: Invocation, saved: SavedContext): Setting {
   const given = urlSetting(cli);
   const givenWins = given && (!cli.flags.context?.trim() || given.source === "--registry-url");
   return givenWins ? given : { value: saved.url, source: sourceOf(saved) };
@@ -79,7 +72,7 @@ export function sourceOf({ name }: SavedContext): string {
  * The name or id of the environment for a run that names none: `ORCA_ENVIRONMENT`, else the default
  * of the context in force, if that context is for the engine in use.
  */
-export async function defaultEnvironment(cli: Cli): Promise<Setting | undefined> {
+export async function defaultEnvironment(cli: Invocation): Promise<Setting | undefined> {
   const exported = cli.context.env("ORCA_ENVIRONMENT")?.trim();
   if (exported) return { value: exported, source: "ORCA_ENVIRONMENT" };
   const saved = await contextInUse(cli);
@@ -87,12 +80,12 @@ export async function defaultEnvironment(cli: Cli): Promise<Setting | undefined>
 }
 
 /** The context in force, unless a flag or variable points at another engine. */
-export async function contextInUse(cli: Cli): Promise<SavedContext | undefined> {
+export async function contextInUse(cli: Invocation): Promise<SavedContext | undefined> {
   const saved = await (await import("./saved_contexts.ts")).activeContextIfReadable(cli);
   return saved && isSameRegistry(urlInUse(cli, saved).value, saved.url) ? saved : undefined;
 }
 
-function credentialOf(cli: Cli): Credential | undefined {
+function credentialOf(cli: Invocation): Credential | undefined {
   const { apiKey, accessToken } = cli.flags;
   const key = setting(cli, { flag: "--api-key", given: apiKey }, "ORCA_API_KEY");
   const token = setting(cli, { flag: "--access-token", given: accessToken }, "ORCA_ACCESS_TOKEN");
@@ -127,7 +120,10 @@ export function missingCredential({ url, saved }: ConnectionSettings): OrkError 
 }
 
 /** Says so when exported variables will be used in place of the context that was just chosen. */
-export async function warnOfOverrides({ context, messages }: Cli, name: string): Promise<void> {
+export async function warnOfOverrides(
+  { context, messages }: Invocation,
+  name: string,
+): Promise<void> {
   const exported = [...CONNECTION_VARIABLES, "ORCA_CONTEXT"]
     .filter((variable) => context.env(variable))
     .filter((variable) => variable !== "ORCA_CONTEXT" || context.env(variable) !== name);

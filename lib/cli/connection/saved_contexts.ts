@@ -4,30 +4,30 @@ import type { Config, SavedContext, SavedCredential } from "../../config/format.
 import { exposedConfigPath, readConfig, updateConfig } from "../../config/store.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
 import { didYouMean, nearMatches } from "../../base/near_matches.ts";
-import type { Cli } from "../cli.ts";
+import type { Invocation } from "../invocation.ts";
 import { contextSetting } from "./setting.ts";
-import type { Candidate } from "../parse/options.ts";
+import type { Candidate } from "../parse/option.ts";
 
 export const DEFAULT_CONTEXT = "default";
 
 /** Reads the config file, with a warning if other users can read it too. */
-export async function loadConfig(cli: Cli): Promise<Config> {
+export async function loadConfig(cli: Invocation): Promise<Config> {
   const config = await readConfig(cli.context);
   const exposed = await exposedConfigPath(cli.context);
   if (exposed) await cli.messages.warn(`other users can read ${exposed}; run chmod 600 on it`);
   return config;
 }
 
-export function changeConfig<T>(cli: Cli, change: (config: Config) => T): Promise<T> {
+export function changeConfig<T>(cli: Invocation, change: (config: Config) => T): Promise<T> {
   return updateConfig(cli.context, change, cli.messages);
 }
 
-export async function activeContext(cli: Cli): Promise<SavedContext | undefined> {
+export async function activeContext(cli: Invocation): Promise<SavedContext | undefined> {
   return activeIn(cli, await loadConfig(cli));
 }
 
 /** For a setting that is optional. If the connection needs the file, that reports its faults. */
-export async function activeContextIfReadable(cli: Cli): Promise<SavedContext | undefined> {
+export async function activeContextIfReadable(cli: Invocation): Promise<SavedContext | undefined> {
   try {
     return activeIn(cli, await readConfig(cli.context));
   } catch (error) {
@@ -36,7 +36,7 @@ export async function activeContextIfReadable(cli: Cli): Promise<SavedContext | 
 }
 
 /** The context that a flag or variable names, else the current one, else `default`. */
-export function activeIn(cli: Cli, config: Config): SavedContext | undefined {
+export function activeIn(cli: Invocation, config: Config): SavedContext | undefined {
   const chosen = contextSetting(cli);
   if (chosen) return requireContext(config, chosen.value, chosen.source);
   return config.currentName === undefined
@@ -87,7 +87,7 @@ export function nameFor(config: Config, url: string): string {
   return name;
 }
 
-export async function contextCandidates({ context }: Cli): Promise<Candidate[]> {
+export async function contextCandidates({ context }: Invocation): Promise<Candidate[]> {
   return (await readConfig(context)).contexts
     .map(({ name, url }) => ({ value: name, description: withoutUserInfo(url) }));
 }

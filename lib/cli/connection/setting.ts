@@ -1,13 +1,7 @@
 // Settings that a flag or a variable gives.
-import type { Cli } from "../cli.ts";
+import type { Invocation, Setting } from "../invocation.ts";
 
-/** A value and, for messages, where it came from. */
-export interface Setting {
-  value: string;
-  source: string;
-}
-
-export function urlSetting(cli: Cli): Setting | undefined {
+export function urlSetting(cli: Invocation): Setting | undefined {
   return setting(
     cli,
     { flag: "--registry-url", given: cli.flags.registryUrl },
@@ -15,13 +9,13 @@ export function urlSetting(cli: Cli): Setting | undefined {
   );
 }
 
-export function contextSetting(cli: Cli): Setting | undefined {
+export function contextSetting(cli: Invocation): Setting | undefined {
   return setting(cli, { flag: "--context", given: cli.flags.context }, "ORCA_CONTEXT");
 }
 
 /** A flag replaces its variable even when it is empty, which is how a script cancels one. */
 export function setting(
-  { context }: Cli,
+  { context }: Invocation,
   { flag, given }: { flag: string; given: string | undefined },
   variable: string,
 ): Setting | undefined {

@@ -13,7 +13,7 @@ export async function requireHosted(cli: Cli): Promise<void> {
   await (await cli.api()).requireGroup(HOSTED_GROUP);
 }
 
-export async function fetchJson(cli: Cli, request: ApiRequest): Promise<Json> {
+export async function fetchJson(cli: Pick<Cli, "api">, request: ApiRequest): Promise<Json> {
   return await (await cli.api()).json(request);
 }
 

@@ -6,7 +6,8 @@ import {
   readCatalogField,
 } from "../../api/resources/hosted.ts";
 import type { Column } from "../output/view.ts";
-import { command, type CommandFactory } from "../parse/tree.ts";
+import { command } from "../parse/tree.ts";
+import type { CommandFactory } from "../parse/command.ts";
 import { showList } from "./actions.ts";
 import { sortedPairs, tableView } from "./views.ts";
 

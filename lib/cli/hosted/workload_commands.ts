@@ -11,7 +11,8 @@ import {
 import type { Cli } from "../cli.ts";
 import { type Block, tableOf } from "../output/view.ts";
 import type { AnyCommand } from "../parse/parser.ts";
-import { command, type CommandFactory } from "../parse/tree.ts";
+import { command } from "../parse/tree.ts";
+import type { CommandFactory } from "../parse/command.ts";
 import type { Workload } from "../../hosted/workload.ts";
 import type { Json } from "../../base/json.ts";
 import { concludeProbe, exitStatusOption, fetchJson, perform, show, showList } from "./actions.ts";

@@ -1,6 +1,6 @@
 // What `ork apply` prints as it works, and when it stops.
 import { hasStatus, HttpError } from "../../api/errors.ts";
-import type { Progress, Task } from "../../apply/execute.ts";
+import type { PlanItem, Progress } from "../../apply/execute.ts";
 import { titleOf } from "../../apply/identity.ts";
 import { KINDS } from "../../apply/kinds/mod.ts";
 import type { Plan } from "../../apply/plan.ts";
@@ -26,10 +26,10 @@ const DONE: Readonly<Record<Action | "prune", string>> = {
 export class ApplyReport implements Progress {
   readonly #cli: Cli;
   readonly #plan: Plan;
-  readonly #tasks: readonly Task[];
-  readonly #ids = new Map<Task, string>();
-  readonly #results = new Map<Task, string>();
-  #current: Task | undefined;
+  readonly #tasks: readonly PlanItem[];
+  readonly #ids = new Map<PlanItem, string>();
+  readonly #results = new Map<PlanItem, string>();
+  #current: PlanItem | undefined;
 
   constructor(cli: Cli, plan: Plan) {
     this.#cli = cli;
@@ -37,7 +37,7 @@ export class ApplyReport implements Progress {
     this.#tasks = [...plan.steps, ...plan.pruned ?? []];
   }
 
-  working(task: Task): void {
+  working(task: PlanItem): void {
     this.#current = task;
   }
 
@@ -51,7 +51,7 @@ export class ApplyReport implements Progress {
     );
   }
 
-  async finished(task: Task, action: Action | "prune"): Promise<void> {
+  async finished(task: PlanItem, action: Action | "prune"): Promise<void> {
     const { output } = this.#cli;
     this.#results.set(task, DONE[action]);
     if (output.format !== "text") return;
@@ -100,7 +100,7 @@ export class ApplyReport implements Progress {
     });
   }
 
-  #resultOf(task: Task): string {
+  #resultOf(task: PlanItem): string {
     return this.#results.get(task) ?? "pending";
   }
 
@@ -124,12 +124,12 @@ export class ApplyReport implements Progress {
   }
 }
 
-function isStep(task: Task): task is PlanStep {
+function isStep(task: PlanItem): task is PlanStep {
   return "source" in task;
 }
 
 /** Whether running again can help depends on why the write failed. */
-function wayForward(error: OrkError, task: Task): string {
+function wayForward(error: OrkError, task: PlanItem): string {
   if (
     hasStatus(error, 409) && isStep(task) && task.kind === KINDS.Agent && task.write === "update"
   ) {

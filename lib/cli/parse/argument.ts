@@ -1,5 +1,5 @@
 // A positional argument, as data.
-import type { Completion } from "./options.ts";
+import type { Completion } from "./option.ts";
 
 /** What an action gets for `<name>`, `[name]`, and either with `...` after the name. */
 export type ArgumentValue<Usage extends string> = Usage extends `${string}...${">" | "]"}`

@@ -1,8 +1,47 @@
 // The fluent chain that declares a command, and infers the types that its action receives.
+import type { Cli } from "../cli.ts";
+import type { Format } from "../output/formats.ts";
 import { type AnyArgument, Argument, type ArgumentValue } from "./argument.ts";
 import type { AnyOption, KeyOf, Option } from "./option.ts";
 import { textOption } from "./options.ts";
-import type { CommandSpec } from "./tree.ts";
+
+export type CommandFactory = (cli: Cli) => AnyCommand | Promise<AnyCommand>;
+
+/**
+ * What a command does to the engine or this machine. What `destroys` cannot be undone: such a
+ * command takes `--yes`, and in a protected context its first write to the engine needs a yes.
+ */
+export type Effect = "reads" | "writes" | "destroys";
+
+export interface Topic {
+  summary: string;
+  /** The page, for a screen of this width. */
+  text(width: number): Promise<string>;
+}
+
+export interface CommandSpec {
+  /** A command that runs must have one, and a group has none. */
+  effect?: Effect;
+  /** One line, with no full stop. */
+  summary: string;
+  /** Paragraphs for the command's own help. Lines that start with a space are not re-wrapped. */
+  details?: string;
+  /** Whole command lines. */
+  examples?: readonly string[];
+  /** Adds `-o`, `--json` and `--query`, for all formats or only those listed. */
+  prints?: true | readonly Format[];
+  /** Keyed by name, then any aliases: `"triggers|trigger"`. */
+  subcommands?: Readonly<Record<string, CommandFactory>>;
+  /** Pages for `ork help NAME` that are not about one command. */
+  topics?: Readonly<Record<string, Topic>>;
+  /** The heading under which the parent's help lists this command. */
+  section?: string;
+  /** The sections whose commands help lists last, by name alone. */
+  foldedSections?: readonly string[];
+  hidden?: boolean;
+  /** Takes every word as an argument, even one that looks like a flag. */
+  flagless?: boolean;
+}
 
 /** A command whatever its flags and arguments, as the tree holds it. */
 export interface AnyCommand {

@@ -5,18 +5,6 @@ export const DEFAULT_REQUEST_TIMEOUT_MS = 90_000;
 
 export const ERROR_FORMATS = ["text", "json"] as const;
 
-export interface GlobalFlags {
-  context?: string;
-  registryUrl?: string;
-  apiKey?: string;
-  accessToken?: string;
-  requestTimeout?: number;
-  errorFormat?: typeof ERROR_FORMATS[number] | "";
-  debug?: boolean;
-  /** Only for a command that has `yesOption()`. */
-  yes?: boolean;
-}
-
 /** The flag that `confirm` reads. The tree adds it to every command that destroys. */
 export function yesOption(): AnyOption {
   return booleanOption("-y, --yes", "Go ahead without asking");

@@ -1,5 +1,6 @@
 // A flag, as data. The parser, help, completion and the reference pages all read these fields.
-import type { Completion } from "./options.ts";
+import type { Collection } from "../../api/collections.ts";
+import type { Invocation } from "../invocation.ts";
 
 export type ValueType = "string" | "boolean" | "integer" | "number" | "duration" | "key=value";
 
@@ -119,3 +120,15 @@ export class Option<Key extends string, Value, Always extends boolean = false> {
 }
 
 export type AnyOption = Option<string, unknown, boolean>;
+
+export interface Candidate {
+  value: string;
+  description?: string | undefined;
+}
+
+/** What a shell may offer as a value: fixed words, file names, names and ids, or a look-up. */
+export type Completion =
+  | readonly string[]
+  | "files"
+  | Collection
+  | ((cli: Invocation, earlierArguments: readonly string[]) => Promise<Candidate[]>);

@@ -1,9 +1,13 @@
 // Typed flags with the grammar of the Go `ork`. Each carries its own check, help and completion.
-import type { Collection } from "../../api/collections.ts";
 import { exactInteger, type RawNumber } from "../../base/json.ts";
 import { parseDecimal, parseDuration } from "../../base/quantities.ts";
-import type { Cli } from "../cli.ts";
-import { type KeyOf, Option, type ValueParser, type ValueTraits } from "./option.ts";
+import {
+  type Completion,
+  type KeyOf,
+  Option,
+  type ValueParser,
+  type ValueTraits,
+} from "./option.ts";
 import {
   parseBoolean,
   parseChoice,
@@ -123,18 +127,6 @@ export function keyValueOption<Usage extends string>(
     { type: "key=value", repeatable: true },
   );
 }
-
-export interface Candidate {
-  value: string;
-  description?: string | undefined;
-}
-
-/** What a shell may offer as a value: fixed words, file names, names and ids, or a look-up. */
-export type Completion =
-  | readonly string[]
-  | "files"
-  | Collection
-  | ((cli: Cli, earlierArguments: readonly string[]) => Promise<Candidate[]>);
 
 /** Says how a flag's or an argument's value completes. Fixed words are also listed in help. */
 export function completedWith<Target extends { completion: Completion | undefined }>(

@@ -2,7 +2,8 @@
 import { HttpError } from "../../api/errors.ts";
 import type { Cli } from "../cli.ts";
 import type { Command } from "../parse/parser.ts";
-import { type CommandFactory, type CommandSpec, withOptions } from "../parse/tree.ts";
+import { withOptions } from "../parse/tree.ts";
+import type { CommandFactory, CommandSpec } from "../parse/command.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
 import { withAdvice } from "./advice.ts";
 import { filterQuery } from "./filters.ts";

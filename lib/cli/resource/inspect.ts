@@ -2,7 +2,8 @@
 import type { ApiRequest } from "../../api/client.ts";
 import { readProbe } from "../../api/resources/discovery.ts";
 import { type Block, type ReplyView, rowsOf, tableOf, type View } from "../output/view.ts";
-import { command, type CommandFactory, type CommandSpec } from "../parse/tree.ts";
+import { command } from "../parse/tree.ts";
+import type { CommandFactory, CommandSpec } from "../parse/command.ts";
 import { asArray, asObject } from "../../base/json.ts";
 
 export const INSPECT_SECTION = "Inspect the server";

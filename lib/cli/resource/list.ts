@@ -7,7 +7,8 @@ import type { Cli } from "../cli.ts";
 import { booleanOption, integerOption, textOption } from "../parse/options.ts";
 import type { ReplyView, View } from "../output/view.ts";
 import type { AnyOption } from "../parse/parser.ts";
-import { type CommandFactory, type CommandSpec, withOptions } from "../parse/tree.ts";
+import { withOptions } from "../parse/tree.ts";
+import type { CommandFactory, CommandSpec } from "../parse/command.ts";
 import { type Filter, filterQuery } from "./filters.ts";
 import {
   type Addressable,

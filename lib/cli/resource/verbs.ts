@@ -2,7 +2,8 @@
 import { readCommonFields } from "../../api/resources/common.ts";
 import type { Cli } from "../cli.ts";
 import type { Block, ReplyView } from "../output/view.ts";
-import { type CommandFactory, type CommandSpec, type Effect, withOptions } from "../parse/tree.ts";
+import { withOptions } from "../parse/tree.ts";
+import type { CommandFactory, CommandSpec, Effect } from "../parse/command.ts";
 import type { Json } from "../../base/json.ts";
 import { type Advice, withAdvice } from "./advice.ts";
 import { type Filter, filterQuery } from "./filters.ts";

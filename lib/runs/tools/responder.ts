@@ -18,7 +18,7 @@ export class Responder {
   readonly #context: RunContext;
   readonly #runId: string;
   readonly #answerer: Answerer;
-  /** The calls that this process has answered, which no replay may answer again. */
+  /** The calls that have had an answer, which no replay may answer again. */
   readonly #answered = new Set<string>();
   /** Results that could not be sent. They are sent again, since a handler must not run again. */
   readonly #unsent = new Map<string, Answer>();
@@ -39,9 +39,12 @@ export class Responder {
     return this.#working.size > 0 ? [] : this.#unanswered;
   }
 
-  /** Forgets the unanswered calls that are not among these. */
-  keepOnly(pending: readonly ToolCall[]): void {
-    this.#unanswered = this.#unanswered.filter(({ id }) => pending.some((call) => call.id === id));
+  /** Takes the unanswered calls that are not among these as answered by somebody else. */
+  recheck(pending: readonly ToolCall[]): void {
+    for (const { id } of this.#unanswered) {
+      if (!pending.some((call) => call.id === id)) this.#answered.add(id);
+    }
+    this.#unanswered = this.#unanswered.filter(({ id }) => !this.#answered.has(id));
   }
 
   /** Takes the calls that are pending now. */
@@ -49,7 +52,7 @@ export class Responder {
     for (const [id, { withdrawal }] of this.#working) {
       if (!pending.some((call) => call.id === id)) withdrawal.abort();
     }
-    this.keepOnly(pending);
+    this.#unanswered = this.#unanswered.filter(({ id }) => pending.some((call) => call.id === id));
     for (const call of pending) {
       if (this.#asked.has(call.id) || this.#answered.has(call.id)) continue;
       this.#asked.add(call.id);

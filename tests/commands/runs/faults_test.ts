@@ -9,7 +9,6 @@ import {
   logOf,
   RUNNING,
   said,
-  typesIn,
   usualLines,
   workspace,
 } from "./support.ts";

@@ -131,7 +131,7 @@ Deno.test("a self-hosted runner gets a limit only in a form that it takes", asyn
   assert.match(refused.stderr, /self-hosted runner cannot enforce/);
   await engine.api("POST /v1/agents", {
     name: "codex",
-    model: { provider: "openai", id: "gpt-5.4" },
+    model: { provider: "openai", id: "gpt-5.5" },
     metadata: { harness: "codex_sdk" },
   });
   const { code, stderr } = await engine.ork("run codex hi --max-tokens 1000");

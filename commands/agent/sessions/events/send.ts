@@ -17,7 +17,7 @@ import {
   textOption,
 } from "../../../../lib/cli/parse/options.ts";
 import type { AnyCommand, Command } from "../../../../lib/cli/parse/parser.ts";
-import type { CommandSpec } from "../../../../lib/cli/parse/tree.ts";
+import type { CommandSpec } from "../../../../lib/cli/parse/command.ts";
 import { nonBlank, parseChoice, requireText } from "../../../../lib/cli/parse/values.ts";
 import type { Json } from "../../../../lib/base/json.ts";
 import { adviceOn, withAdvice } from "../../../../lib/cli/resource/advice.ts";

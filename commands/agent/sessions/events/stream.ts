@@ -19,7 +19,8 @@ import {
   textOption,
 } from "../../../../lib/cli/parse/options.ts";
 import type { OutputFlags } from "../../../../lib/cli/output/formats.ts";
-import { type CommandFactory, withOptions } from "../../../../lib/cli/parse/tree.ts";
+import { withOptions } from "../../../../lib/cli/parse/tree.ts";
+import type { CommandFactory } from "../../../../lib/cli/parse/command.ts";
 import { nonBlank, nonBlankItems, parseChoice } from "../../../../lib/cli/parse/values.ts";
 import { Deadline } from "../../../../lib/system/clock.ts";
 import { OrkError } from "../../../../lib/base/errors.ts";

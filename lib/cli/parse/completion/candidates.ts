@@ -6,10 +6,10 @@ import { asObject, asText, type Json } from "../../../base/json.ts";
 import { safeLine } from "../../../base/text.ts";
 import { findCommand, findOption, type SplitArguments, splitArguments } from "../argv.ts";
 import type { Cli } from "../../cli.ts";
-import { type GlobalFlags, globalOptions } from "../global_options.ts";
+import { globalOptions } from "../global_options.ts";
+import type { GlobalFlags } from "../../invocation.ts";
 import { Interrupts } from "../../../system/interrupts.ts";
-import type { Candidate, Completion } from "../options.ts";
-import type { AnyOption } from "../option.ts";
+import type { AnyOption, Candidate, Completion } from "../option.ts";
 import type { CommandNode } from "../tree.ts";
 
 /** How long a key press may wait for the engine. */

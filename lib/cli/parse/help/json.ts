@@ -1,8 +1,7 @@
 // The command tree as JSON. Programs read it, so a field can be added but never changed.
 import type { JsonObject } from "../../../base/json.ts";
 import { globalOptions } from "../global_options.ts";
-import type { AnyOption } from "../option.ts";
-import type { Completion } from "../options.ts";
+import type { AnyOption, Completion } from "../option.ts";
 import type { CommandNode } from "../tree.ts";
 import { defaultText, helpPage } from "./page.ts";
 

@@ -1,5 +1,5 @@
 // The pages of `ork help NAME`. Every command loads this list, so their text is elsewhere.
-import type { Topic } from "../tree.ts";
+import type { Topic } from "../command.ts";
 
 const pages = (): Promise<typeof import("./topic_pages.ts")> => import("./topic_pages.ts");
 
