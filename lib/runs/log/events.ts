@@ -2,7 +2,7 @@
 import { type SessionEvent, timeOf } from "../../api/resources/event.ts";
 import { type Ending, type Failure, isRetrying, type RunState } from "./state.ts";
 import { answeredCall, callOf, type ToolCall } from "../tools/calls.ts";
-import { type Usage, usageOf } from "../cost/usage.ts";
+import { totalTokens, type Usage, usageOf } from "../cost/usage.ts";
 
 /** A roster member's thread. The engine tells little of it, so either field may be unknown. */
 export interface Thread {
@@ -133,8 +133,11 @@ function meaningOf(event: SessionEvent, before: RunState): RunEvent | undefined 
         : undefined;
     case "agent.requires_action":
       return { type: "pause", calls: [] };
-    case "span.model_request_end":
-      return { type: "usage", usage: usageOf(event.model_usage) };
+    case "span.model_request_end": {
+      // A server that counts no tokens reports zeros.
+      const usage = usageOf(event.model_usage);
+      return totalTokens(usage) > 0 ? { type: "usage", usage } : undefined;
+    }
     case "session.error":
     case "agent.error": {
       const message = errorMessageOf(event);

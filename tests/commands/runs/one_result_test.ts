@@ -60,6 +60,7 @@ Deno.test("a run's cost includes its delegates", async () => {
 Deno.test("tokens that the server does not count are unknown", async () => {
   await using p = await project({ "c.txt": "hi" }, { usage: {} });
   assert.deepEqual(await everyDoor(p, "helper"), ["ok", null, null]);
+  assert.doesNotMatch((await p.ork("run helper hi --json")).stdout, /"usage"/);
   assert.equal((await p.ork("usage --json")).json().total.costUsd, null);
 });
 
