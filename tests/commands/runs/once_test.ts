@@ -126,3 +126,14 @@ for (
     assert.equal(stderr.match(/the server ignored/g)?.length, 1);
   });
 }
+
+Deno.test("a server that ignores a change to a run gets no further message", async () => {
+  await using engine = await workspace();
+  await engine.ork("run helper one");
+  const { id } = engine.log().session;
+  for (const flags of ["--model claude-haiku-4-5", "--deny bash"]) {
+    engine.inject(/^POST \/v1\/sessions\/\w+$/, () => engine.request(`GET /v1/sessions/${id}`));
+    const { code, stderr } = await engine.ork(`run two --session ${id} ${flags}`);
+    assert.deepEqual([code, /server ignored/.test(stderr), messagesIn(engine.log())], [1, true, 1]);
+  }
+});

@@ -196,3 +196,10 @@ Deno.test("a run that waits in the engine's queue is not lost, however long it t
   assert.equal((await engine.ork("runs list --json")).json()[0].status, "running");
   assert.match((await engine.ork(`runs tail ${id} --timeout 15s`)).stderr, /timed out/);
 });
+
+Deno.test("prices that were out of reach for one case are asked for again for the next", async () => {
+  await using p = await project({ "c.txt": "one\ntwo" });
+  p.inject(/modelprices/, (pass) => p.turns.length < 2 ? refusing(500)() : pass(), { times: 99 });
+  await p.ork(`batch helper ${BATCH} -j 1`);
+  assert.equal((await p.results())[1].costUsd, 0.00087);
+});

@@ -80,3 +80,29 @@ Deno.test("a handler's result that could not be sent is sent later, without runn
   assert.equal((await run.result()).status, "ok");
   assert.deepEqual([calls, results.map(({ content }) => content[0].text)], [1, ["paid 1"]]);
 });
+
+Deno.test("a message that may have arrived is looked for before it is sent again", async () => {
+  await using engine = await workspace();
+  const run = await start(engine, "helper");
+  await run.result();
+  engine.inject(/^POST .*events$/, async (pass) => {
+    await pass();
+    engine.inject(/^GET .*events/, () => apiError(500, "broken"), { times: 3 });
+    return apiError(504, "gateway");
+  });
+  await assert.rejects(run.send("two"), /status 504/);
+  await run.send("two");
+  assert.match((await run.result()).answer, /two$/);
+  assert.equal(typesIn(engine.log()).filter((type) => type === "user.message").length, 2);
+});
+
+Deno.test("a start never deletes an empty session that has the user's own key", async () => {
+  await using engine = await workspace();
+  const { id } = await engine.api("POST /v1/sessions", {
+    agent: engine.workspace.agents.all().find(({ name }) => name === "helper").id,
+    environment_id: engine.workspace.environments.all()[0].id,
+    metadata: { ticket: "1" },
+  });
+  const run = await start(engine, "helper", { key: { ticket: "1" } });
+  assert.deepEqual([run.id, run.isNew], [id, false]);
+});
