@@ -11,7 +11,7 @@ export interface Goals {
   schema?: { schema: Json; check: SchemaCheck } | undefined;
 }
 
-/** What to do after a turn that ended `ok`: send a further prompt, or end like this. */
+/** What to do after a turn: send a further prompt, or end like this. */
 export type Assessment =
   | { prompt: string }
   | { status: "ok" | "unmet" | "error"; error?: string; value?: Json };
@@ -32,26 +32,43 @@ export function schemaNotes({ schema }: Goals): string[] {
 /** Counts the further turns by their prefixes in the log, so that a restart buys no more of them. */
 export class GoalTracker {
   readonly #goals: Goals;
+  readonly #expectsOneMessage: boolean;
+  #messages = 0;
   #iterations = 1;
   #corrections = 0;
   #verdict: RunEvent<"verdict"> | undefined;
 
-  constructor(goals: Goals = {}) {
+  constructor(
+    goals: Goals = {},
+    { expectsOneMessage = false }: { expectsOneMessage?: boolean | undefined } = {},
+  ) {
+    this.#expectsOneMessage = expectsOneMessage;
     this.#goals = goals;
   }
 
   observe(event: RunEvent): void {
     // Outcomes of earlier turns are judged again too, ahead of the latest.
     if (event.type === "verdict") this.#verdict = event;
+    if (event.type === "outcome_defined") this.#messages++;
     if (event.type !== "user_message") return;
     if (event.text.startsWith(REVISION_PREFIX)) this.#iterations++;
     else if (event.text.startsWith(CORRECTION_PREFIX)) this.#corrections++;
-    else return;
+    else return void this.#messages++;
     this.#verdict = undefined;
   }
 
-  assess(answer = ""): Assessment {
+  /** `undefined` if the result stands as it is. */
+  assess(
+    { status, answer = "" }: { status: string; answer: string | undefined },
+  ): Assessment | undefined {
     const { rubric, schema } = this.#goals;
+    if (this.#expectsOneMessage && this.#messages > 1) {
+      return {
+        status: "error",
+        error: "the run has had another message, so its answer is to that one",
+      };
+    }
+    if (status !== "ok" && !(rubric && status === "unmet")) return undefined;
     const verdict = this.#verdict;
     if (rubric && verdict?.result !== "satisfied") {
       const error = verdict ? judgeFailure(verdict) : NO_VERDICT;
@@ -66,7 +83,7 @@ export class GoalTracker {
       const why = verdict.explanation || verdict.result;
       return { status: "unmet", error: `the rubric is not met after ${tries}: ${why}` };
     }
-    if (!schema) return { status: "ok" };
+    if (!schema) return undefined;
 
     const value = jsonIn(answer);
     const problems = value === undefined ? ["the message is not JSON"] : schema.check(value);

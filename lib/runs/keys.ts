@@ -15,10 +15,16 @@ export async function findByKey(
 ): Promise<RunSession | undefined> {
   let found: RunSession | undefined;
   for await (const { sessions, isStarting } of poll(context, filter)) {
-    found = sessions.find(hasStarted) ?? sessions[0];
+    // A run with further keys of the user's belongs to a narrower key.
+    const closest = sessions.toSorted((a, b) => userKeysOf(a) - userKeysOf(b));
+    found = closest.find(hasStarted) ?? closest[0];
     if (!found || hasStarted(found) || !sessions.some(isStarting)) break;
   }
   return found;
+}
+
+function userKeysOf({ metadata }: RunSession): number {
+  return Object.keys(metadata).filter((key) => !key.startsWith("ork_")).length;
 }
 
 /** Whether `own` may have the key. The oldest session wins, once the younger ones have gone. */

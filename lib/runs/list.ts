@@ -10,6 +10,7 @@ import { listGuardrails } from "./guardrails.ts";
 import { probe } from "./log/probe.ts";
 import { TURN_STATUSES } from "./log/state.ts";
 import { hasEnded, hasStarted, type RunSession, sessionOf } from "./log/session.ts";
+import { turnStatusOf } from "./records.ts";
 import { infoOf, type RunInfo } from "./result.ts";
 
 /** `waiting` is the part of `running` that is paused. */
@@ -100,7 +101,7 @@ export async function* runsAmong(
   const paced = { ...context, api: context.api.paced() };
   const inTurn = pLimit(CONCURRENT_PROBES);
   const isWanted = (run: RunInfo): boolean =>
-    !status || run.status === status || (status === "running" && run.status === "waiting");
+    !status || run.status === status || turnStatusOf(run.status) === status;
   // Each probe needs them, so they share a round trip with the sessions.
   listGuardrails(paced).catch(() => {});
   let wanted = limit;

@@ -55,11 +55,12 @@ export function infoOf(
   pending: readonly ToolCall[] = ending ? [] : state.pending,
 ): RunInfo {
   const { started_at: startedAt } = session.timing;
+  const unmet = ending?.status === "ok" ? ending.unmet : undefined;
   return {
     id: session.id,
     session,
-    status: ending?.status ?? (pending.length > 0 ? "waiting" : "running"),
-    error: ending && ending.status !== "ok" ? ending.reason ?? error : undefined,
+    status: unmet ? "unmet" : ending?.status ?? (pending.length > 0 ? "waiting" : "running"),
+    error: ending && ending.status !== "ok" ? ending.reason ?? error : unmet,
     pending,
     // A server that keeps no `timing` still knows when the session was made.
     startedAt: startedAt === null ? undefined : startedAt ?? session.created_at,

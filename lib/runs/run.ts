@@ -53,6 +53,8 @@ export interface RunSetup {
   usedBefore: Usage | undefined;
   /** Whether it may show turns from before a denial was stored. */
   replaysOldTurns?: boolean;
+  /** Whether the result has to be that of the run's first message. */
+  expectsOneMessage?: boolean;
   goals?: Goals | undefined;
   /** For a run that was just created. */
   uploads?: Uploads | undefined;
@@ -98,7 +100,16 @@ export class Run {
   #result: RunResult | undefined;
 
   constructor(context: RunContext, setup: RunSetup) {
-    const { session, log, answering, usedBefore, goals, uploads, replaysOldTurns } = setup;
+    const {
+      session,
+      log,
+      answering,
+      usedBefore,
+      goals,
+      uploads,
+      replaysOldTurns,
+      expectsOneMessage,
+    } = setup;
     this.id = session.id;
     this.session = session;
     this.isNew = uploads !== undefined;
@@ -111,7 +122,7 @@ export class Run {
       before: usedBefore ?? NO_USAGE,
     });
     this.#knowsEarlierUsage = usedBefore !== undefined;
-    this.#goals = new GoalTracker(goals);
+    this.#goals = new GoalTracker(goals, { expectsOneMessage });
     this.#breaches = new BreachDetector(answering && !replaysOldTurns ? denialsOf(session) : []);
     const automatic = answering && automaticAnswerer(context, answering, this.id);
     this.#responder = new Responder(
@@ -275,7 +286,7 @@ export class Run {
         publish: (events) => this.#publish(events),
       });
       const result = await this.#endTurn(context, ending);
-      const next = result.status === "ok" ? this.#goals.assess(result.answer) : undefined;
+      const next = this.#goals.assess(result);
       if (next && "prompt" in next) {
         await this.#deliver(context, { ...next, event: eventFor(next, []) });
       } else this.#result = { ...result, ...next };

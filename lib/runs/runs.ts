@@ -12,7 +12,7 @@ import { infoOf, readHistory, type RunHistory, type RunInfo } from "./result.ts"
 import type { Run } from "./run.ts";
 import type { RunSettings, TurnSettings } from "./settings.ts";
 import { type StartOptions, startRun } from "./start.ts";
-import { type Answers, checkAnswers, sendAnswers } from "./tools/answer.ts";
+import { type Answers, checkAnswers, checkFirstAnswers, sendAnswers } from "./tools/answer.ts";
 
 export type RunsOptions = Omit<RunContext, "cache"> & Partial<RunContext> & EnvironmentDefaults;
 
@@ -83,6 +83,7 @@ export class Runs implements RunContext {
   async answer(session: RunSession, answers: Answers): Promise<void> {
     checkAnswers(session, answers);
     await sendAnswers(this, session.id, answers);
+    await checkFirstAnswers(this, session.id, answers);
   }
 
   async cancel(reference: string): Promise<Cancellation> {

@@ -49,8 +49,8 @@ export async function startRun(
     if (earlier !== undefined) {
       const { log, session, newest } = await LogReader.fromStart(context, earlier);
       if (newest || options.key) {
-        const { goals } = options;
-        return new Run(context, { session, log, answering: plan, usedBefore: NO_USAGE, goals });
+        const setup = { session, log, answering: plan, usedBefore: NO_USAGE, goals: options.goals };
+        return new Run(context, { ...setup, expectsOneMessage: earlier === options.earlierRunId });
       }
       // The dead process's message may still be on its way. In this session it would be a second turn.
       await deleteSession(context, earlier);

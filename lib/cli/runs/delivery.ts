@@ -12,6 +12,7 @@ import {
   turnStatusOf,
 } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
+import { DEFAULT_REQUEST_TIMEOUT_MS } from "../parse/global_options.ts";
 import type { AnyOption } from "../parse/option.ts";
 import { booleanOption } from "../parse/options.ts";
 import { atMostOneOf } from "../parse/values.ts";
@@ -31,6 +32,8 @@ export interface DeliveryFlags {
   timeout?: number;
   full?: boolean;
 }
+
+const SHORTEST_REQUEST_TIMEOUT_MS = 5000;
 
 export function deliveryOptions(): AnyOption[] {
   return under("Results", [
@@ -60,6 +63,10 @@ export async function checkDeliveryFlags(
   };
   for (const [flag, value] of Object.entries(needFollowing)) {
     atMostOneOf({ "--detach": flags.detach || undefined, [flag]: value });
+  }
+  // Otherwise a server that hangs before the message is sent would outlast the timeout.
+  if (flags.timeout && flags.timeout < DEFAULT_REQUEST_TIMEOUT_MS) {
+    cli.flags.requestTimeout ??= Math.max(flags.timeout, SHORTEST_REQUEST_TIMEOUT_MS);
   }
   if (flags.outputDir !== undefined) {
     await (await import("./outputs.ts")).outputDirectory(cli, flags.outputDir);

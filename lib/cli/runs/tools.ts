@@ -6,6 +6,10 @@ import { CONNECTION_VARIABLES } from "../connection/resolve.ts";
 import { DEFAULT_TOOL_TIMEOUT_MS, type ToolFlags } from "./options.ts";
 
 export async function readTools(cli: Cli, flags: ToolFlags): Promise<TurnSettings> {
+  // A script's unset variable must not leave a tool allowed.
+  if (flags.deny?.some((text) => toolPatterns([text]).length === 0)) {
+    throw new UsageError("--deny is blank");
+  }
   const { run, os } = cli.context;
   const declared = flags.tools === undefined ? [] : await readToolsFile(cli.input, flags.tools);
   const given = new Map<string, Handler>();

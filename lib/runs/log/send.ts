@@ -8,6 +8,7 @@ import type { RunContext } from "../context.ts";
 
 /** The pause before each look in the log, which lets a request that is still under way finish. */
 const PAUSES_MS = [1000, 2000, 4000];
+const MOST_TRIES = 3;
 
 /** Gives the reply, or `null` if the reply was lost and `isLogged` found the events. */
 export async function sendOnce(
@@ -15,20 +16,21 @@ export async function sendOnce(
   { id, events, isLogged }: { id: string; events: Json[]; isLogged(): Promise<boolean> },
 ): Promise<Json> {
   const idempotencyKey = crypto.randomUUID();
-  let failure: unknown;
-  let isAbsent = true;
-  for (const pauseMs of PAUSES_MS) {
+  for (let tries = 1;; tries++) {
     try {
-      if (isAbsent) return await sendEvents(api, { session: id, events, idempotencyKey, signal });
+      return await sendEvents(api, { session: id, events, idempotencyKey, signal });
     } catch (error) {
       // The client has already repeated a 429, which is a refusal.
       if (!isRetryable(error) || hasStatus(error, 429)) throw error;
-      failure = error;
+      let found: boolean | void = undefined;
+      for (const pauseMs of PAUSES_MS) {
+        await clock.sleep(pauseMs, signal);
+        found = await isLogged().catch(() => signal?.throwIfAborted());
+        if (found) return null;
+        // After a 503 nothing is still under way.
+        if (found === false && hasStatus(error, 503)) break;
+      }
+      if (found === undefined || tries === MOST_TRIES) throw error;
     }
-    await clock.sleep(pauseMs, signal);
-    const found = await isLogged().catch(() => signal?.throwIfAborted());
-    if (found) return null;
-    isAbsent = found === false;
   }
-  throw failure;
 }

@@ -14,6 +14,8 @@ export interface Ending {
   at: string | undefined;
   /** Why it is not `ok`, where the log's own errors do not say. */
   reason?: string | undefined;
+  /** Why the judge rejected a turn that ended `ok`. */
+  unmet?: string | undefined;
 }
 
 /** The types that decide a status on the engine. `needsWholeLog` says when others matter too. */
@@ -273,12 +275,16 @@ export class RunState {
   #close(event: SessionEvent, how?: Omit<Ending, "at">): void {
     if (this.open === 0) return;
     const { failed, overBudget, verdict } = this.#turn;
-    const unjudged = this.#judged.shift() && !failed &&
-      (verdict ? judgeFailure(verdict) : NO_VERDICT);
+    const isJudged = this.#judged.shift() && !failed;
+    const unjudged = isJudged && (verdict ? judgeFailure(verdict) : NO_VERDICT);
     const problem = overBudget ?? (unjudged || undefined);
     const usual = { status: failed || problem ? "error" : "ok", reason: problem } as const;
     const { status, reason } = this.#cancelled ? { status: "cancelled" as const } : how ?? usual;
-    this.ending = { status, at: timeOf(event), reason };
+    const isRejected = isJudged && status === "ok" && verdict?.result !== "satisfied";
+    const unmet = isRejected
+      ? `the rubric is not met: ${verdict?.explanation || verdict?.result}`
+      : undefined;
+    this.ending = { status, at: timeOf(event), reason, unmet };
     this.open--;
     this.closed++;
     this.#cancelled &&= this.open > 0;

@@ -1,6 +1,6 @@
 // Sending answers to the calls that a run is paused on.
 import { customToolResultEvent, toolConfirmationEvent } from "../../api/events.ts";
-import type { SessionEvent } from "../../api/resources/event.ts";
+import { readEvent, type SessionEvent } from "../../api/resources/event.ts";
 import { isRetryable } from "../../api/retry.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
@@ -51,18 +51,39 @@ export async function sendAnswers(
   id: string,
   { calls, answer }: Answers,
 ): Promise<void> {
-  let overruled: ToolCall | undefined;
   async function isLogged(): Promise<boolean> {
     const logged = await loggedAnswers(context, id);
-    overruled = calls.find((call) => {
-      const event = logged.get(call.id);
-      return event?.type === "user.tool_confirmation" && "decision" in answer &&
-        (event.result ?? answer.decision) !== answer.decision;
-    });
     return calls.every((call) => logged.has(call.id));
   }
   await sendOnce(context, { id, events: calls.map((call) => answerEvent(call, answer)), isLogged });
-  if (overruled) throw new OrkError(`the call ${overruled.id} has had another answer meanwhile`);
+}
+
+/** Throws if a call got another answer first. The engine accepts both, and acts on the first. */
+export async function checkFirstAnswers(
+  context: RunContext,
+  id: string,
+  { calls, answer }: Answers,
+): Promise<void> {
+  // The answer is in. Failing now would have a script repeat it, for the next call.
+  const logged = await loggedAnswers(context, id).catch(() => context.signal?.throwIfAborted());
+  if (!logged) return await context.warn("could not check that no other answer came first");
+  for (const call of calls) {
+    const [first, own] = [logged.get(call.id), readEvent(answerEvent(call, answer))];
+    const [theirs, ours] = [first, own].map((event) =>
+      event?.type === "user.custom_tool_result"
+        ? event.content.join("\n")
+        : event?.type === "user.tool_confirmation"
+        ? event.result
+        : undefined
+    );
+    if (theirs === undefined || theirs === ours) continue;
+    const what = call.needs === "result"
+      ? "another result"
+      : theirs === "allow"
+      ? "an approval"
+      : "a denial";
+    throw new OrkError(`the call ${call.id} got ${what} first, so this answer has no effect`);
+  }
 }
 
 /** The first answer that each recent call got, by the call's id. */

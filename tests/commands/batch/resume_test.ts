@@ -305,3 +305,9 @@ Deno.test("failures that are not in a row are no outage", async () => {
   await p.ork("batch helper --cases c.txt --results out.jsonl -j 1");
   assert.deepEqual([(await p.results()).length, p.turns.length], [50, 25]);
 });
+
+Deno.test("the answer to somebody's follow-up is not taken for the case's", async () => {
+  await using p = await withLostResult();
+  await p.ork(`run why --session ${p.run.id}`);
+  assert.deepEqual([(await p.resume()).code, (await p.results())[0].status], [1, "error"]);
+});

@@ -136,7 +136,7 @@ Deno.test("an approval is no success if somebody else's denial got there first",
     () => engine.ork(`runs deny ${id}`).then(() => apiError(500, "broken")),
   );
   const { code, stderr } = await engine.ork(`runs approve ${id}`);
-  assert.deepEqual([code, /has had another answer/.test(stderr), engine.log().toolsRun], [
+  assert.deepEqual([code, /got a denial first/.test(stderr), engine.log().toolsRun], [
     1,
     true,
     [],
@@ -157,4 +157,17 @@ Deno.test("a call that has its answer does not become pending again", async () =
     );
     assert.match((await engine.ork(`runs approve ${id}`)).stderr, /is not waiting for an answer/);
   }
+});
+
+Deno.test("a denial is no success if somebody else's approval got there first", async () => {
+  await using engine = await workspace({ script: calling("bash") });
+  const id = await engine.detached("careful hi");
+  engine.inject(/^POST .*events$/, (pass) => engine.ork(`runs approve ${id}`).then(pass));
+  const { code, stdout, stderr } = await engine.ork(`runs deny ${id}`);
+  assert.deepEqual([code, stdout, /got an approval first/.test(stderr)], [1, "", true]);
+});
+
+Deno.test("a blank --deny is refused", async () => {
+  await using engine = await workspace();
+  assert.equal((await engine.ork("run helper hi --deny bash --deny ''")).code, 2);
 });

@@ -137,3 +137,19 @@ Deno.test("a server that ignores a change to a run gets no further message", asy
     assert.deepEqual([code, /server ignored/.test(stderr), messagesIn(engine.log())], [1, true, 1]);
   }
 });
+
+Deno.test("a key does not pass to a run with a narrower key", async () => {
+  await using engine = await workspace();
+  const own = await engine.detached("helper hi --key team=a");
+  await engine.detached("helper hi --key team=a --key user=1");
+  assert.equal(await engine.detached("helper hi --key team=a"), own);
+});
+
+Deno.test("a message that arrives a while after its 504 is not sent again", async () => {
+  await using engine = await workspace({ honoursKeys: false });
+  engine.inject(/^POST .*events$/, (deliver) => {
+    engine.inject(/^GET .*events/, (pass) => pass().finally(deliver));
+    return apiError(504, "gateway");
+  });
+  assert.deepEqual([(await engine.ork("run helper hi")).code, messagesIn(engine.log())], [0, 1]);
+});

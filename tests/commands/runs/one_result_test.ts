@@ -203,3 +203,18 @@ Deno.test("prices that were out of reach for one case are asked for again for th
   await p.ork(`batch helper ${BATCH} -j 1`);
   assert.equal((await p.results())[1].costUsd, 0.00087);
 });
+
+Deno.test("a rubric that is not met is no success to a later tail", async () => {
+  const judge = () => ({ achieved: false, explanation: "Add a title" });
+  await using p = await project({ "r.md": "Has a title" }, { judge });
+  assert.equal((await p.ork("run helper hi --rubric r.md")).code, 7);
+  const { code, stderr } = await p.ork(`runs tail ${p.log().session.id}`);
+  assert.deepEqual([code, /not met: Add a title/.test(stderr), p.turns.length], [7, true, 3]);
+});
+
+Deno.test("--timeout also limits the requests before the message", async () => {
+  await using engine = await hurriedWorkspace();
+  engine.inject(/^GET \/v1\/agents/, () => new Promise(() => {}));
+  const { code, stderr } = await engine.ork("run helper hi --timeout 2s");
+  assert.deepEqual([code, /\b5s/.test(stderr)], [1, true]);
+});
