@@ -9,8 +9,8 @@ import { command, withOptions } from "../lib/cli/parse/tree.ts";
 const DETAILS = `A case has a prompt, or fields for --prompt, and may have an id and files. Each \
 gets a run of its own, and a line of JSON when it ends: in --results, or else on stdout.
 
-With --results, no case is paid for twice. After Ctrl-C or a crash, the same command rejoins the \
-runs under way and finishes the job. To run the cases afresh, name a new file.
+No case is paid for twice. After Ctrl-C or a crash, the same command rejoins the runs under way \
+and finishes the job. --fresh starts anew instead.
 
 It exits 0 only if every case ended ok.`;
 

@@ -21,8 +21,8 @@ import { under } from "../lib/cli/runs/options.ts";
 const DETAILS = `Each case has an expect: a text that the answer must contain, or a map of checks. \
 They are ${listWords(CHECK_TYPES, "and")}. Each agent is compared with the first.
 
-With --results, the same command finishes an interrupted eval, and a changed expect scores the \
-stored answers again with no new run.
+The same command finishes an interrupted eval. With --results, a changed expect scores the stored \
+answers again with no new run.
 
 It exits 7 if the last agent fails the gate, which by default is that every case passes.`;
 
@@ -36,7 +36,8 @@ export default function evaluate(cli: Cli): AnyCommand {
     section: "Run agents",
     examples: [
       "ork eval triage --cases cases.yaml",
-      "ork eval triage@3 triage@4 --cases cases.yaml --repeat 3 --fail-on-regression --report report.html",
+      "ork eval triage@3 triage@4 --cases cases.yaml --fail-on-regression --report report.html",
+      "ork eval solver --cases math.jsonl --prompt '{{question}}' --expect '{{answer}}'",
       "ork eval writer --cases cases.yaml --judge grader --min-pass 0.9 --results writer.jsonl",
     ],
     prints: ["text", "json", "yaml"],
@@ -60,7 +61,10 @@ export default function evaluate(cli: Cli): AnyCommand {
         ),
         ["0.8", "0.9", "1"],
       ),
-      booleanOption("--fail-on-regression", "Gate: no case that the first agent passed now fails"),
+      booleanOption(
+        "--fail-on-regression",
+        "Gate: fresh runs confirm no regression from the first agent",
+      ),
       completedWith(
         listOption("--report <path>", "Write a report: .md, .xml (JUnit), .csv or .html"),
         "files",

@@ -1,4 +1,5 @@
 // One run of a batch, started or resumed, and followed to its end.
+import { hasStatus } from "../api/errors.ts";
 import { isRetryable } from "../api/retry.ts";
 import { OrkError, SilentExit } from "../base/errors.ts";
 import {
@@ -14,10 +15,12 @@ import {
 } from "../runs/mod.ts";
 import { Deadline, within } from "../system/clock.ts";
 import type { CaseResult } from "./result.ts";
+import type { Scheduler } from "./scheduler.ts";
 
 /** What all the runs of a batch share. */
 export interface Runner {
   runs: Runs;
+  scheduler: Scheduler;
   /** From when a run starts working. 0 is no limit. */
   timeoutMs: number;
   onNotice(notice: RunEvent<"notice">): void;
@@ -37,8 +40,16 @@ export type Attempt = Pick<
   | "tools"
 >;
 
+export interface MadeAttempt extends Attempt {
+  /** Whether the model or the harness failed. A spent budget or a breach would only happen again. */
+  crashed: boolean;
+}
+
+/** An eval makes up to this many attempts at a run that crashes. */
+const ATTEMPTS_PER_COMMAND = 3;
 /** How long a request may take once a case's time is up. */
 const OVERTIME_MS = 3000;
+const REWATCH_MS = 5000;
 const TIMED_OUT = new DOMException("the case's time is up", "TimeoutError");
 
 /** Whether an error is one case's own. Any other would meet every case, and ends the batch. */
@@ -47,12 +58,68 @@ export function isCaseFault(error: unknown): error is OrkError {
     !(error instanceof IgnoredSettingError);
 }
 
-export async function attempt(runner: Runner, request: RunPlan & StartOptions): Promise<Attempt> {
+/** It goes by the attempt's number, so that a restart buys no more of them. */
+export function mayRetry({ scheduler }: Runner, { crashed }: MadeAttempt, number: number): boolean {
+  return crashed && number % ATTEMPTS_PER_COMMAND !== 0 && scheduler.mayStart();
+}
+
+export async function attempt(
+  runner: Runner,
+  request: RunPlan & StartOptions,
+): Promise<MadeAttempt> {
+  let hasReason = false;
+  const made = await startAndFollow(runner, request, (event) => {
+    if (event.type === "turn_end") hasReason = event.ending.reason !== undefined;
+  });
+  runner.scheduler.recordCost(made);
+  runner.scheduler.recordReply({ wasAnswered: made.status !== "unfinished" });
+  // An ending has a reason of ork's unless the engine itself logged the failure.
+  const crashed = made.status === "interrupted" ||
+    (made.status === "error" && made.finishedAt !== null && !hasReason);
+  return { ...await withOverrun(runner, made), crashed };
+}
+
+/** Whether it timed out, and the engine has not been seen to end it. */
+export function isOverrun({ status, finishedAt }: Attempt): boolean {
+  return status === "timeout" && finishedAt === null;
+}
+
+/** The attempt with all that an overrun came to cost, if the scheduler waits that long. */
+export async function withOverrun<T extends Attempt>(runner: Runner, late: T): Promise<T> {
+  if (!isOverrun(late)) return late;
+  const { runs, scheduler } = runner;
+  const ending = watchToEnd(runs, late.runId!).then((result) => {
+    const { usage, costUsd, durationMs, finishedAt, tools } = attemptOf(result, late);
+    scheduler.recordCost({ runId: late.runId, costUsd });
+    return { ...late, ...costUsd !== null && { usage, costUsd }, durationMs, finishedAt, tools };
+  }, () => late);
+  const ended = await scheduler.holdOverrun(ending);
+  runs.signal?.throwIfAborted();
+  return ended ?? late;
+}
+
+/** It answers none of the run's calls. It rejects only if the run is gone, or the batch has ended. */
+async function watchToEnd(runs: Runs, id: string): Promise<RunResult> {
+  while (true) {
+    try {
+      return await (await runs.attach(id)).result();
+    } catch (error) {
+      if (hasStatus(error, 404)) throw error;
+      await runs.clock.sleep(REWATCH_MS, runs.signal);
+    }
+  }
+}
+
+async function startAndFollow(
+  runner: Runner,
+  request: RunPlan & StartOptions,
+  onEvent: (event: RunEvent) => void,
+): Promise<Attempt> {
   const { runs, timeoutMs } = runner;
   let run: Run | undefined;
   try {
     run = await runs.start(request);
-    const isLate = await followInTime(runner, run);
+    const isLate = await followInTime(runner, run, onEvent);
     const stopping = isLate &&
       await within(runs.clock, OVERTIME_MS, run.interrupt().then(() => true, () => false));
     const result = await run.snapshot();
@@ -79,7 +146,10 @@ export async function attempt(runner: Runner, request: RunPlan & StartOptions): 
 
 function attemptOf(
   result: { [Field in keyof RunResult]?: RunResult[Field] | undefined },
-  { status, error = result.error }: { status: Attempt["status"]; error?: string | undefined },
+  { status, error = result.error }: {
+    status: Attempt["status"];
+    error?: string | null | undefined;
+  },
 ): Attempt {
   const { id = null, answer = null, usage = null, costUsd = null, finishedAt = null } = result;
   const durationMs = Date.parse(finishedAt ?? "") - Date.parse(result.workStartedAt ?? "");
@@ -98,12 +168,17 @@ function attemptOf(
 }
 
 /** Gives whether the time ran out. Time in the engine's queue is free only where the engine confirms it. */
-async function followInTime({ runs, timeoutMs, onNotice }: Runner, run: Run): Promise<boolean> {
+async function followInTime(
+  { runs, timeoutMs, onNotice }: Runner,
+  run: Run,
+  onEvent: (event: RunEvent) => void,
+): Promise<boolean> {
   let isWorking = false;
   while (true) {
     const deadline = new Deadline(runs.clock, timeoutMs, () => TIMED_OUT).arm();
     try {
       for await (const event of run.events({ signal: deadline.signal })) {
+        onEvent(event);
         if (event.type === "notice") onNotice(event);
         else if (!isWorking && event.type !== "user_message" && event.type !== "outcome_defined") {
           isWorking = true;

@@ -1,31 +1,27 @@
 // Working through the trials of a batch, several at a time, and only those that are left.
-import {
-  addCosts,
-  type Goals,
-  loadPrices,
-  type RunPlan,
-  type Runs,
-  type RunSettings,
-} from "../runs/mod.ts";
 import { shorten } from "../base/text.ts";
+import { type Goals, loadPrices, type RunPlan, type Runs, type RunSettings } from "../runs/mod.ts";
 import type { PinnedAgent } from "./agents.ts";
 import type { Attachments } from "./attachments.ts";
-import { attempt, type Runner } from "./attempt.ts";
+import { attempt, isOverrun, mayRetry, type Runner, withOverrun } from "./attempt.ts";
+import type { Case } from "./cases/mod.ts";
 import { type EarlierRuns, metadataOf, type NextAttempt, nextAttempt } from "./earlier_runs.ts";
 import type { OutputFolders } from "./outputs.ts";
 import { type CaseResult, judgeCostOf, keyOf, RESULT_FORMAT } from "./result.ts";
 import type { ResultsFile } from "./results_file.ts";
+import { type Limits, Scheduler, type StopReason } from "./scheduler.ts";
 import type { Trial } from "./trials.ts";
 
-export interface BatchOptions {
+export interface BatchOptions extends Limits {
+  cases: readonly Case[];
+  repeat: number;
   goals: Goals;
   attachments: Attachments;
-  concurrency: number;
   retryFailed: boolean;
+  /** Whether to start anew, whatever is stored. */
+  fresh: boolean;
   /** For each run, from when it starts working. 0 is no limit. */
   timeoutMs: number;
-  /** Counts stored results too. */
-  maxTotalCostUsd: number | undefined;
 }
 
 /** A batch with all its names resolved. */
@@ -33,26 +29,32 @@ export interface BatchSpec extends BatchOptions {
   id: string;
   agents: readonly PinnedAgent[];
   settings: Omit<RunSettings, "agent">;
+  /** Every case on every agent, `repeat` times. */
   trials: readonly Trial[];
   plans: ReadonlyMap<PinnedAgent, RunPlan>;
   file: ResultsFile | undefined;
+  /** Whether `file` is in ork's state, and so is removed once the batch has finished. */
+  isFileTemporary: boolean;
   earlier: EarlierRuns;
   folders: OutputFolders | undefined;
 }
 
 export interface ScoringRunner extends Runner {
-  /** Whether a judge's run may be paid for. */
-  mayStart: boolean;
+  /** Whether this command made the run that is scored. Such a run is judged whatever it has cost. */
+  isFresh: boolean;
 }
 
 export interface Hooks extends Pick<Runner, "onNotice"> {
-  /** Adds an eval's checks to a result, which may be a stored one with checks from before. */
+  /**
+   * Adds an eval's checks to a result, which may be a stored one with checks from before. With it,
+   * a run that crashed is tried again.
+   */
   score?: (runner: ScoringRunner, trial: Trial, result: CaseResult) => Promise<CaseResult>;
   /** Gets each trial's result, once it is in the file. */
   onResult(result: CaseResult): void | Promise<void>;
 }
 
-export type Tally = {
+export interface Tally {
   total: number;
   /** Those that are not `ok`, or in an eval did not pass, are `failed` as well as `done`. */
   done: number;
@@ -60,128 +62,145 @@ export type Tally = {
   running: number;
   /** Of `done`, those whose result was stored already. */
   reused: number;
+  /** Of every run that the batch has ever made, with its judges and replaced attempts. */
   costUsd: number;
   /** Runs that add nothing to `costUsd`, since their cost is not known. */
   unpricedRuns: number;
-  /** Why no more cases are started. */
-  stopped: "cost" | "unpriced" | "outage" | undefined;
-};
+  /** Runs that timed out and are still at work, so that `costUsd` has only a part of their cost. */
+  overruns: number;
+  /** Why no more runs are started. */
+  stopped: StopReason | undefined;
+}
 
-/** So many cases in a row whose requests got no answer show a fault that is none of theirs. */
-const OUTAGE_AFTER = 20;
+/** In the order in which they are taken. A run under way may be waiting for an answer. */
+const STAGES = ["under way", "stored", "overrun", "new"] as const;
+
+interface PlannedTrial {
+  trial: Trial;
+  next: NextAttempt | undefined;
+  stage: typeof STAGES[number];
+}
+
 const LONGEST_TITLE = 60;
 
 export class Batch {
-  readonly tally: Tally;
   readonly runs: Runs;
   readonly spec: BatchSpec;
   readonly #stop = new AbortController();
-  /** In the order in which they are taken. One with no next attempt has its result already. */
-  readonly #planned: { trial: Trial; next: NextAttempt | undefined }[];
-  #unansweredInRow = 0;
-  #hasUnpricedWork = false;
+  readonly #scheduler: Scheduler;
+  readonly #counts = { total: 0, done: 0, failed: 0, running: 0, reused: 0, unpricedRuns: 0 };
+  #hasUnfinished = false;
 
   constructor(runs: Runs, spec: BatchSpec) {
     this.runs = runs.with({
       signal: AbortSignal.any([this.#stop.signal, runs.signal ?? []].flat()),
     });
     this.spec = spec;
-    const counts = { done: 0, failed: 0, running: 0, reused: 0, costUsd: 0, unpricedRuns: 0 };
-    this.tally = { total: spec.trials.length, ...counts, stopped: undefined };
-    const planned = spec.trials.map((trial) => {
-      const stored = spec.file?.get(keyOf(trial));
-      if (stored) this.#spend((stored.costUsd ?? 0) + judgeCostOf(stored));
-      return { trial, next: nextAttempt(stored, spec.earlier.cases.get(keyOf(trial)), spec) };
-    });
-    // Runs under way come first: they may be waiting for an answer, and their cost is not counted yet.
-    const rankOf = (next: NextAttempt | undefined): number =>
-      next?.earlier?.isStarted ? 0 : next ? 2 : 1;
-    this.#planned = planned.sort((a, b) => rankOf(a.next) - rankOf(b.next));
+    const scheduler = this.#scheduler = new Scheduler(runs.clock, spec);
+    for (const stored of spec.file ?? []) {
+      scheduler.recordCost(stored);
+      for (const { judge } of stored.checks ?? []) if (judge) scheduler.recordCost(judge);
+    }
+    // Only the engine knows of the attempts that were replaced.
+    for (const run of spec.earlier.costs) scheduler.recordCost(run);
+  }
+
+  get tally(): Tally {
+    const { costUsd, overruns, stopped } = this.#scheduler;
+    return { ...this.#counts, costUsd, overruns, stopped };
   }
 
   /** Apart from the cases, so that a file which the engine refuses is not sent again for each. */
   async uploadSharedFiles(): Promise<void> {
-    if (!this.#planned.some(({ next }) => next && !next.earlier?.isStarted)) return;
+    if (!this.spec.trials.some((trial) => this.#plan(trial).stage === "new")) return;
     await this.spec.attachments.uploadShared(this.runs);
   }
 
-  /** Rejects on Ctrl-C, or on a fault that is no single case's. Runs under way then go on. */
-  async run(hooks: Hooks): Promise<void> {
-    const { trials, file, concurrency } = this.spec;
-    const queue = this.#planned.values();
-    file?.prepare();
+  /**
+   * It may be called again with further trials. It rejects on Ctrl-C, or on a fault that is no
+   * single case's. Runs under way then go on.
+   */
+  async run(trials: readonly Trial[], hooks: Hooks): Promise<void> {
+    const { signal } = this.runs;
+    const planned = trials.map((trial) => this.#plan(trial))
+      .sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
+    this.spec.file?.prepare();
+    this.#counts.total += trials.length;
 
-    const work = async (): Promise<void> => {
-      for (const { trial, next } of queue) {
-        this.runs.signal?.throwIfAborted();
-        await this.#finish(trial, next && this.#mayTake(next) ? next : undefined, hooks);
+    const working = new Set<Promise<void>>();
+    try {
+      for (const step of planned) {
+        const isPaidFor = step.stage === "under way" || step.stage === "overrun";
+        await this.#scheduler.acquire({ isPaidFor, signal });
+        const work = this.#finish(step, hooks).catch((error) => this.#stop.abort(error))
+          .finally(() => {
+            working.delete(work);
+            this.#scheduler.release();
+          });
+        working.add(work);
       }
-    };
-    const workers = Array.from({ length: Math.min(concurrency, trials.length) }, work);
-    await Promise.all(workers.map((worker) => worker.catch((error) => this.#stop.abort(error))));
-    this.#stop.signal.throwIfAborted();
+    } finally {
+      await Promise.all(working);
+    }
+    signal?.throwIfAborted();
   }
 
-  /** Unlocks the results. */
+  /** Call once the results have been shown. The same command then starts anew, unless work is left. */
+  async forgetIfFinished(): Promise<void> {
+    const { file, isFileTemporary } = this.spec;
+    if (isFileTemporary && !this.#hasUnfinished && !this.#scheduler.stopped) await file?.remove();
+  }
+
+  /** Stops watching overruns, and unlocks the results. */
   async close(): Promise<void> {
+    this.#stop.abort();
+    this.#scheduler.close();
     await this.spec.file?.close();
   }
 
-  #mayTake({ earlier }: NextAttempt): boolean {
-    const stopReason = this.#stopReason();
-    // A run that is under way is paid for already.
-    if (!stopReason || (earlier?.isStarted && stopReason !== "outage")) return true;
-    this.tally.stopped = stopReason;
-    return false;
-  }
-
-  #stopReason(): Tally["stopped"] {
-    const { costUsd, stopped } = this.tally;
-    const { maxTotalCostUsd } = this.spec;
-    if (stopped === "outage" || this.#unansweredInRow >= OUTAGE_AFTER) return "outage";
-    if (maxTotalCostUsd === undefined) return undefined;
-    return this.#hasUnpricedWork ? "unpriced" : costUsd >= maxTotalCostUsd ? "cost" : undefined;
-  }
-
-  async #finish(trial: Trial, next: NextAttempt | undefined, hooks: Hooks): Promise<void> {
-    const { score, onResult, onNotice } = hooks;
-    const { tally, runs } = this;
-    const runner = { runs, timeoutMs: this.spec.timeoutMs, onNotice };
-    const { file, folders } = this.spec;
+  #plan(trial: Trial): PlannedTrial {
+    const { file, earlier } = this.spec;
     const stored = file?.get(keyOf(trial));
-    tally.running += next ? 1 : 0;
-    let result = next
-      ? await this.#attempt(runner, trial, next)
-      : stored && await this.#repriced(stored);
-    if (!result) return;
-    // A run that is taken up again is counted whole.
-    const isSameRun = stored?.runId === result.runId;
-    this.#spend((result.costUsd ?? 0) - (isSameRun ? stored?.costUsd ?? 0 : 0));
-    this.#hasUnpricedWork ||= result.status === "ok" && result.costUsd === null;
-    if (folders) result = await folders.save(this.runs, result);
-    if (score) {
-      const paidFor = new Set(result.checks?.map(({ judge }) => judge?.costUsd && judge.runId));
-      // A case that has been started is also judged, whatever it has brought the total to.
-      const mayStart = next !== undefined || this.#stopReason() === undefined;
-      result = await score({ ...runner, mayStart }, trial, result);
-      for (const { judge } of result.checks ?? []) {
-        if (judge && !paidFor.has(judge.runId)) this.#spend(judge.costUsd ?? 0);
-      }
-    }
+    const next = nextAttempt(stored, earlier.cases.get(keyOf(trial)), this.spec);
+    if (next) return { trial, next, stage: next.earlier?.isStarted ? "under way" : "new" };
+    return { trial, next, stage: isOverrun(stored!) ? "overrun" : "stored" };
+  }
+
+  async #finish({ trial, next: wanted, stage }: PlannedTrial, hooks: Hooks): Promise<void> {
+    const [counts, scheduler] = [this.#counts, this.#scheduler];
+    const { file, timeoutMs } = this.spec;
+    const isFresh = wanted !== undefined &&
+      scheduler.mayStart({ isUnderWay: stage === "under way" });
+    const runner = { runs: this.runs, scheduler, timeoutMs, onNotice: hooks.onNotice, isFresh };
+    const stored = file?.get(keyOf(trial));
+    let result: CaseResult;
+    if (isFresh) {
+      counts.running++;
+      result = await this.#attempt(runner, { trial, next: wanted }, hooks);
+      counts.running--;
+    } else if (stored) {
+      const updated = await withOverrun(runner, await this.#repriced(stored));
+      result = await this.#complete(runner, { trial, result: updated }, hooks);
+      counts.reused++;
+    } else return;
     if (!stored || JSON.stringify(result) !== JSON.stringify(stored)) file?.add(result);
 
-    tally.running -= next ? 1 : 0;
-    tally.done++;
-    if (!next) tally.reused++;
-    if (score ? !result.pass : result.status !== "ok") tally.failed++;
-    if (result.runId !== null && result.costUsd === null) tally.unpricedRuns++;
-    await onResult(result);
+    const { status, costUsd, runId } = result;
+    scheduler.recordTrial({
+      costUsd: costUsd === null ? null : costUsd + judgeCostOf(result),
+      isOk: status === "ok",
+    });
+    this.#hasUnfinished ||= status === "unfinished";
+    counts.done++;
+    if (hooks.score ? !result.pass : status !== "ok") counts.failed++;
+    if (runId !== null && costUsd === null) counts.unpricedRuns++;
+    await hooks.onResult(result);
   }
 
   async #attempt(
-    runner: Runner,
-    trial: Trial,
-    { attempt: number, earlier }: NextAttempt,
+    runner: ScoringRunner,
+    { trial, next: { attempt: number, earlier } }: { trial: Trial; next: NextAttempt },
+    hooks: Hooks,
   ): Promise<CaseResult> {
     const { id: batch, plans, goals, attachments } = this.spec;
     const { id, agent, agentId, version, repeat, fingerprint, case: item } = trial;
@@ -197,9 +216,24 @@ export class Batch {
       mounts: () => attachments.mountsFor(this.runs, item),
       earlierRunId: earlier?.runId,
     });
-    this.#unansweredInRow = made.status === "unfinished" ? this.#unansweredInRow + 1 : 0;
+    const { crashed: _crashed, ...ending } = made;
     const slot = { id, agent: agent.name, agentId, version, repeat, attempt: number };
-    return { format: RESULT_FORMAT, batch, ...slot, ...made, fingerprint };
+    const skills = Object.keys(agent.pinnedSkills).length > 0 ? agent.pinnedSkills : undefined;
+    const unscored = { format: RESULT_FORMAT, batch, ...slot, ...ending, skills, fingerprint };
+    const result = await this.#complete(runner, { trial, result: unscored }, hooks);
+    return result.outcome === "error" && mayRetry(runner, made, number)
+      ? await this.#attempt(runner, { trial, next: { attempt: number + 1 } }, hooks)
+      : result;
+  }
+
+  /** Saves the run's files, and scores it. */
+  async #complete(
+    runner: ScoringRunner,
+    { trial, result }: { trial: Trial; result: CaseResult },
+    { score }: Hooks,
+  ): Promise<CaseResult> {
+    const saved = await this.spec.folders?.save(this.runs, result) ?? result;
+    return score ? await score(runner, trial, saved) : saved;
   }
 
   /** The prices may have been out of reach when the result was stored. */
@@ -210,10 +244,9 @@ export class Batch {
       agent.id === agentId && agent.version === version
     )!;
     const used = { ...model, id: this.spec.settings.model ?? model.id };
-    return { ...stored, costUsd: (await loadPrices(this.runs))?.costOfUsage(used, usage) ?? null };
-  }
-
-  #spend(dollars: number): void {
-    this.tally.costUsd = addCosts(this.tally.costUsd, dollars);
+    const prices = await loadPrices(this.runs);
+    const repriced = { ...stored, costUsd: prices?.costOfUsage(used, usage) ?? null };
+    this.#scheduler.recordCost(repriced);
+    return repriced;
   }
 }

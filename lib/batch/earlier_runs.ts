@@ -1,5 +1,6 @@
 // The runs that an earlier process made for a batch, found by their metadata.
-import { type Runs, sessionPages } from "../runs/mod.ts";
+import { loadPrices, type Runs, sessionPages } from "../runs/mod.ts";
+import { skillVersionsOf } from "./dependencies.ts";
 import { type CaseResult, isResumable, keyOf, type Slot } from "./result.ts";
 
 export const BATCH_KEY = "ork_batch";
@@ -21,7 +22,8 @@ export function metadataOf(
   };
 }
 
-export interface EarlierRun extends Slot, Pick<CaseResult, "agent" | "attempt" | "fingerprint"> {
+export interface EarlierRun
+  extends Slot, Pick<CaseResult, "agent" | "attempt" | "fingerprint" | "skills"> {
   runId: string;
   /** Whether it is known to have had its message. */
   isStarted: boolean;
@@ -31,14 +33,18 @@ export interface EarlierRun extends Slot, Pick<CaseResult, "agent" | "attempt" |
 export interface EarlierRuns {
   cases: Map<string, EarlierRun>;
   judges: Map<string, EarlierRun>;
+  /** Of every run, whether or not a later attempt has replaced it. */
+  costs: Pick<CaseResult, "runId" | "costUsd">[];
 }
 
 /** With no `batch`, there are none. */
 export async function findEarlierRuns(runs: Runs, batch: string | undefined): Promise<EarlierRuns> {
-  const found: EarlierRuns = { cases: new Map(), judges: new Map() };
+  const found: EarlierRuns = { cases: new Map(), judges: new Map(), costs: [] };
   if (batch === undefined) return found;
+  const prices = await loadPrices(runs);
   for await (const { sessions } of sessionPages(runs, { metadata: { [BATCH_KEY]: batch } })) {
-    for (const { id: runId, agent, metadata, timing } of sessions) {
+    for (const { id: runId, agent, metadata, timing, usage } of sessions) {
+      found.costs.push({ runId, costUsd: prices?.costOf(agent.model, usage) ?? null });
       const run: EarlierRun = {
         id: metadata.ork_case ?? "",
         agent: agent.name ?? "",
@@ -47,6 +53,7 @@ export async function findEarlierRuns(runs: Runs, batch: string | undefined): Pr
         repeat: Number(metadata.ork_repeat),
         attempt: Number(metadata.ork_attempt),
         fingerprint: metadata.ork_fingerprint ?? "",
+        skills: skillVersionsOf(agent),
         runId,
         isStarted: Boolean(timing.started_at),
       };

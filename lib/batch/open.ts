@@ -1,6 +1,7 @@
-// Opening a batch: a new one, or the one that a results file says an earlier process began.
+// Opening a batch: a new one, or the one that an earlier process began.
 import { resolveAgentVersion } from "../api/agent_versions.ts";
 import { quote, UsageError } from "../base/errors.ts";
+import type { Json } from "../base/json.ts";
 import {
   checkMetadata,
   loadPrices,
@@ -9,23 +10,28 @@ import {
   type Runs,
   type RunSettings,
 } from "../runs/mod.ts";
-import { labelOf, pinAgent, pinAgents, type PinnedAgent } from "./agents.ts";
-import { Batch, type BatchOptions } from "./batch.ts";
-import type { Case } from "./cases/mod.ts";
+import type { StateStore } from "../system/state.ts";
+import { labelOf, pinAgent, pinAgents, type PinnedAgent, settingsOf } from "./agents.ts";
+import { Batch, type BatchOptions, type BatchSpec } from "./batch.ts";
+import { changedSkill, contentsOfStores } from "./dependencies.ts";
 import { type EarlierRuns, findEarlierRuns, metadataOf } from "./earlier_runs.ts";
 import { OutputFolders } from "./outputs.ts";
 import { isResumable, keyOf } from "./result.ts";
 import { ResultsFile } from "./results_file.ts";
 import { digestOfSettings } from "./settings.ts";
-import { checkBelonging, trialsOf } from "./trials.ts";
+import { checkBelonging, type Trial, trialsOf } from "./trials.ts";
+import { openUnfinished } from "./unfinished.ts";
 
 export interface BatchRequest extends BatchOptions {
   /** Names or ids, each with any `@VERSION`. */
   agents: readonly string[];
-  cases: readonly Case[];
-  repeat: number;
-  /** Whether an unfinished batch goes on with its version of an agent that has since changed. */
-  keepsVersion: boolean;
+  /**
+   * An unfinished `batch` with `results` goes on with its versions of the agent and its skills. An
+   * `eval` does not, since its gate would pass newer ones unseen.
+   */
+  kind: "batch" | "eval";
+  /** Holds the results until the batch has finished, if `results` is not set. */
+  state: StateStore;
   settings: Omit<RunSettings, "agent">;
   /** For every run. */
   mounts: readonly Mount[];
@@ -36,89 +42,114 @@ export interface BatchRequest extends BatchOptions {
 
 /** It starts no run. The batch holds the lock on its results until it is closed. */
 export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<Batch> {
-  const file = request.results &&
-    await ResultsFile.open(request.results.path, request.results.name);
+  const { results, outputs, fresh } = request;
   const warnings = new Set<string>();
   const runs = unpaced.with({
     api: unpaced.api.paced(),
     // Each agent's plan would give the same ones.
     warn: (text) => warnings.size < warnings.add(text).size ? unpaced.warn(text) : undefined,
   });
+  const earlierRunsOf = (file: ResultsFile | undefined): Promise<EarlierRuns> => {
+    if (fresh) file?.startAfresh();
+    return findEarlierRuns(runs, file?.isResumed ? file.batch : undefined);
+  };
+  let file = results && await ResultsFile.open(results.path, results.name);
   try {
-    return await prepare(runs, request, file);
+    void loadPrices(runs);
+    runs.prefetchEnvironment(request.settings.environment);
+    let earlier = await earlierRunsOf(file);
+    const agents = await agentsOf(runs, request, { earlier, file });
+    const { settings, plans, trials } = await planTrials(runs, request, agents);
+    if (file) {
+      for (const traces of [file, earlier.cases.values()]) {
+        checkBelonging(traces, trials, file.name);
+      }
+    } else {
+      file = await openUnfinished(request.state, commandKey(request, trials));
+      earlier = await earlierRunsOf(file);
+    }
+    return new Batch(runs, {
+      ...request,
+      id: file?.batch ?? crypto.randomUUID(),
+      agents,
+      settings,
+      trials,
+      plans,
+      file,
+      isFileTemporary: !results,
+      earlier,
+      folders: outputs && await OutputFolders.below(outputs.root, { cwd: outputs.cwd, trials }),
+    });
   } catch (error) {
     await file?.close();
     throw error;
   }
 }
 
-async function prepare(
+async function planTrials(
   runs: Runs,
   request: BatchRequest,
-  file: ResultsFile | undefined,
-): Promise<Batch> {
-  const { cases, repeat, attachments, mounts, outputs } = request;
-  void loadPrices(runs);
-  runs.prefetchEnvironment(request.settings.environment);
-  const id = file?.batch ?? crypto.randomUUID();
-  const earlier = await findEarlierRuns(runs, file?.isResumed ? id : undefined);
-  const agents = await agentsOf(runs, request, { earlier, file });
+  agents: readonly PinnedAgent[],
+): Promise<Pick<BatchSpec, "settings" | "plans" | "trials">> {
+  const { cases, repeat, attachments, mounts } = request;
   if (request.maxTotalCostUsd !== undefined) {
     await requirePrices(runs, agents, request.settings.model);
   }
-
   const settings = {
     ...request.settings,
     environment: await runs.environmentId(request.settings.environment),
   };
   const plans = new Map<PinnedAgent, RunPlan>();
-  const labels = metadataOf({ batch: id, id: "", repeat, attempt: 1, fingerprint: "" });
+  const labels = metadataOf({ batch: "", id: "", repeat, attempt: 1, fingerprint: "" });
   for (const agent of new Set(agents)) {
-    const plan = await runs.plan({ ...settings, agent });
+    const plan = await runs.plan({ ...settings, ...settingsOf(agent) });
     checkMetadata({ ...plan.request.metadata, ...labels });
     plans.set(agent, plan);
   }
   attachments.share(mounts);
   const digest = await digestOfSettings({ ...request, plan: plans.get(agents[0]!)! });
-  const trials = await trialsOf({ cases, agents, repeat, attachments, settings: digest });
-  if (file) {
-    for (const traces of [file, earlier.cases.values()]) checkBelonging(traces, trials, file.name);
-  }
-  const folders = outputs && await OutputFolders.below(outputs.root, { cwd: outputs.cwd, trials });
-  return new Batch(runs, {
-    ...request,
-    id,
-    agents,
-    settings,
-    trials,
-    plans,
-    file,
-    earlier,
-    folders,
-  });
+  const stores = await contentsOfStores(runs, mounts);
+  const trials = await trialsOf({ cases, agents, repeat, attachments, settings: digest, stores });
+  return { settings, plans, trials };
+}
+
+/** Unlike a results file, ork's own state is resumed only by a command that asks for the very same runs. */
+function commandKey({ kind, settings }: BatchRequest, trials: readonly Trial[]): Json {
+  const runs = trials.map((trial) => [keyOf(trial), trial.fingerprint, trial.agent.pinnedSkills]);
+  return [kind, { ...settings.metadata }, runs];
 }
 
 async function agentsOf(
   runs: Runs,
-  { agents: references, keepsVersion, cases }: BatchRequest,
+  { agents: references, kind, cases }: BatchRequest,
   { earlier, file }: { earlier: EarlierRuns; file: ResultsFile | undefined },
 ): Promise<PinnedAgent[]> {
   const wanted = await Promise.all(references.map((text) => resolveAgentVersion(runs.names, text)));
   const agents = await pinAgents(runs, wanted);
-  const latest = agents[0]!;
+  let agent = agents[0]!;
   const [trace = earlier.cases.values().next().value] = file ?? [];
-  if (!keepsVersion || wanted[0]?.version !== undefined) return agents;
-  if (trace?.agentId !== latest.id || trace.version === latest.version) return agents;
+  if (kind === "eval" || trace?.agentId !== agent.id) return agents;
+  const hasNewVersion = wanted[0]?.version === undefined && trace.version !== agent.version;
+  if (!hasNewVersion && !changedSkill(trace.skills, agent.pinnedSkills)) return agents;
   const isFinished = cases.every(({ id }) => {
     const stored = file?.get(keyOf({ ...trace, id }));
     return stored && !isResumable(stored);
   });
   if (isFinished) return agents;
-  const kept = await pinAgent(runs, { id: latest.id, version: trace.version });
-  await runs.warn(
-    `the batch goes on with ${labelOf(kept)}, although there is now a version ${latest.version}`,
-  );
-  return [kept];
+  if (hasNewVersion) {
+    const newest = agent.version;
+    agent = await pinAgent(runs, { id: agent.id, version: trace.version });
+    await runs.warn(
+      `the batch goes on with ${labelOf(agent)}, although there is now a version ${newest}`,
+    );
+  }
+  for (let skill; (skill = changedSkill(trace.skills, agent.pinnedSkills));) {
+    agent.pinnedSkills[skill] = trace.skills![skill]!;
+    await runs.warn(
+      `the batch goes on with its version of the skill ${skill}, which has since changed`,
+    );
+  }
+  return [agent];
 }
 
 /** A limit on a cost that cannot be told would never be reached. */

@@ -45,7 +45,8 @@ export class OutputFolders {
       join(
         root,
         agents.size > 1 ? agents.get(labels.get(`${agentId}@${version}`)!)! : "",
-        cases.get(id)!,
+        // The gate's confirming runs are repeats that no other run of the batch has.
+        cases.get(id)! + (repeat > 1 && !hasRepeats ? `+${repeat}` : ""),
         hasRepeats ? String(repeat) : "",
       ));
   }

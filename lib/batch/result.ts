@@ -68,7 +68,12 @@ export type CaseResult = {
   /** The files that it wrote, once they have been asked for, and where they were saved. */
   files?: string[] | undefined;
   outputDir?: string | undefined;
-  /** Stands for the settings, and after a `-` for the case's prompt and files. */
+  /** The version that it used of each skill for which its agent says `latest`. */
+  skills?: Record<string, string> | undefined;
+  /**
+   * Digests with a `-` between them: of the settings, of the case's prompt and files, and if there
+   * are any, of read-only memory stores and the roster's skills.
+   */
   fingerprint: string;
   pass?: boolean;
   outcome?: Outcome;
@@ -102,8 +107,9 @@ export function judgeCostOf({ checks = [] }: CaseResult): number {
 
 /** Why a case is not `ok`, or did not pass. */
 export function problemOf({ status, error, checks = [] }: CaseResult): string | undefined {
-  if (status !== "ok") return error ? `${status}: ${error}` : status;
-  return checks.filter(({ pass }) => !pass).map(describeCheck).join("; ") || undefined;
+  const ending = status === "ok" ? [] : error ? `${status}: ${error}` : status;
+  return [checks.filter(({ pass }) => !pass).map(describeCheck), ending].flat().join("; ") ||
+    undefined;
 }
 
 export function describeCheck({ type, judge, pass, detail }: CheckResult): string {

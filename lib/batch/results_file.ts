@@ -74,8 +74,17 @@ export class ResultsFile {
     for (const key of this.#latest.keys()) yield this.get(key)!;
   }
 
+  /** Makes it a new batch. The old lines stay on the disk until `prepare`. */
+  startAfresh(): void {
+    this.#latest.clear();
+    this.#batch = undefined;
+    this.#end = 0;
+    this.#isResumed = this.#hasSupersededLines = this.#lacksLineBreak = false;
+  }
+
   /** Call before the first run. It drops a torn last line, and puts the batch's id on the disk. */
   prepare(): void {
+    if (this.#isPrepared) return;
     const text = this.#end === 0 ? `${OPENING}${this.batch}",` : this.#lacksLineBreak ? "\n" : "";
     const written = this.#write(text);
     try {
@@ -92,6 +101,14 @@ export class ResultsFile {
     const written = this.#write(`${escapeUnsafe(JSON.stringify({ format, batch, ...rest }))}\n`);
     this.#note(keyOf(rest), { start: this.#end, length: written - 1 });
     this.#end += written;
+  }
+
+  /** Deletes the file, which still has to be closed. */
+  async remove(): Promise<void> {
+    this.#hasSupersededLines = false;
+    // An empty file is a new batch, also where one that is open cannot be deleted.
+    await this.#file.truncate(0);
+    await Deno.remove(this.#path).catch(() => {});
   }
 
   /** Leaves one line for each case, and unlocks the file. */

@@ -1,35 +1,42 @@
-// What an eval found. The case is the unit of every estimate: its repeats are not independent.
-import { abridge, countOf } from "../base/text.ts";
+// What an eval found. Its figures are of the runs that every case gets, and not of the confirming
+// runs, which go to the cases that did badly.
+import { abridge } from "../base/text.ts";
 import { addCosts } from "../runs/mod.ts";
 import { labelOf, type PinnedAgent } from "./agents.ts";
 import type { Case } from "./cases/mod.ts";
+import { type Gate, type GateVerdict, judgeGate } from "./gate.ts";
+import { type Assessment, assessRegression, detectableDrop, type Finding } from "./regression.ts";
 import { type CaseResult, judgeCostOf, keyOf, type Outcome } from "./result.ts";
 import { quantile, signFlipTest, wilsonInterval } from "./statistics.ts";
 import type { Design } from "./trials.ts";
 
+/** Against the first agent. `flaky` has both passes and failures from one of the two. */
+export const CHANGES = ["broken", "undecided", "flaky", "fixed"] as const;
+export type Change = typeof CHANGES[number];
+
 /** The runs of one case by one agent. */
-export interface Trial {
-  /** One for each repeat. A run that was never started has none. */
+export interface CaseRuns {
+  /** One for each repeat, and then the confirming runs. A run that was never started has none. */
   results: (CaseResult | undefined)[];
   passes: number;
-  /** `pass` if every repeat passed, `fail` if any gave a wrong answer, and otherwise `error`. */
+  /** `pass` if every run passed, `fail` if any gave a wrong answer, and otherwise `error`. */
   outcome: Outcome;
-  /** Against the first agent. `undecided` is where a run that broke may hide a change. */
-  change: "fixed" | "broken" | "undecided" | undefined;
+  change: Change | undefined;
   /** Whether it is broken, or cannot be shown not to be. */
   mayHaveRegressed: boolean;
 }
 
-export interface CaseTrials {
+export interface CaseRow {
   case: Case;
   /** One for each agent. */
-  trials: Trial[];
+  trials: CaseRuns[];
 }
 
-export type Comparison = {
-  fixed: string[];
-  broken: string[];
-  undecided: string[];
+type Count = { passed: number; runs: number };
+
+export type Comparison = Record<Change, string[]> & {
+  /** For each of those cases, by its id. */
+  counts: Record<string, { before: Count; after: Count }>;
   /** The cases in the test: those in which no run of either agent broke. */
   pairs: number;
   test: "exact McNemar" | "exact sign-flip";
@@ -60,24 +67,25 @@ export type AgentSummary = {
   comparison: Comparison | null;
 };
 
-export interface Gate {
-  minPass?: number | undefined;
-  failOnRegression?: boolean | undefined;
-}
-
 export type Summary = {
   cases: number;
   repeat: number;
   /** The agent whose verdicts count in the rates, if any check is model-judged. */
   judge: string | null;
   agents: AgentSummary[];
+  /** Of every run and judge, with the confirming runs and the attempts that were replaced. */
+  totalCostUsd: number;
+  /** Set with `--fail-on-regression`. `detectableDrop` is a share, as the pass rates are. */
+  regression: { confirmingRuns: number; detectableDrop: number | null } | null;
   /** For the last agent. */
-  gate: { passed: boolean; rules: string[]; failures: string[] };
+  gate: GateVerdict;
 };
 
 export interface Evaluation {
   summary: Summary;
-  rows: CaseTrials[];
+  rows: CaseRow[];
+  /** By the id of a case, the rounds that the gate needs of it in order to reach a verdict. */
+  wanted: ReadonlyMap<string, number>;
 }
 
 /** The characters of an answer or a prompt that a report shows. */
@@ -90,62 +98,123 @@ export function forReports({ value: _value, answer, ...result }: CaseResult): Ca
 
 export function evaluate(
   { cases, agents, repeat }: Pick<Design, "cases" | "agents" | "repeat">,
-  { results, gate, judge }: {
+  { results, gate, judge, totalCostUsd }: {
     results: ReadonlyMap<string, CaseResult>;
     gate: Gate;
     judge: PinnedAgent | undefined;
+    totalCostUsd: number;
   },
 ): Evaluation {
-  const rows = cases.map((item) => {
-    const trials: Trial[] = [];
-    for (const { id: agentId, version } of agents) {
-      const slots = Array.from(
-        { length: repeat },
-        (_, index) => ({ id: item.id, agentId, version, repeat: index + 1 }),
-      );
-      trials.push(trialOf(slots.map((slot) => results.get(keyOf(slot))), trials[0]));
-    }
-    return { case: { ...item, prompt: abridge(item.prompt, LONGEST_SHOWN) }, trials };
-  });
+  const table = cases.map(({ id }) =>
+    agents.map((agent) => roundsOf(results, { id, agent, repeat }))
+  );
+  const compared = cases.map(({ strict }, index) => ({
+    strict,
+    baseline: table[index]![0]!,
+    candidate: table[index]!.at(-1)!,
+  }));
+  const assessment = gate.failOnRegression ? assess(compared, repeat) : undefined;
+  const rows = cases.map((item, index) => ({
+    case: { ...item, prompt: abridge(item.prompt, LONGEST_SHOWN) },
+    trials: caseRunsOf(table[index]!, assessment?.cases[index]),
+  }));
   const summaries = agents.map((agent, index): AgentSummary => ({
     agent: agent.name,
     agentId: agent.id,
     version: agent.version,
-    ...figuresOf(rows.flatMap(({ trials }) => trials[index]!.results), rows.length),
+    ...figuresOf(table.flatMap((row) => row[index]!.slice(0, repeat)), rows.length),
     notPassed: rows.filter(({ trials }) => trials[index]!.outcome !== "pass")
       .map((row) => row.case.id),
     comparison: index === 0 ? null : compare(rows, { index, repeat }),
   }));
+  const { wantsRuns, ...verdict } = judgeGate(gate, { cases: compared, repeat, assessment });
+  const regression = assessment && {
+    confirmingRuns: [...results.values()].filter((result) => result.repeat > repeat).length,
+    detectableDrop:
+      detectableDrop({ cases: cases.length, repeat, passRate: summaries[0]!.passRate }) ?? null,
+  };
   const summary = {
     cases: rows.length,
     repeat,
     judge: judge ? labelOf(judge) : null,
     agents: summaries,
-    gate: gateOf(gate, { rows, last: summaries.at(-1)! }),
+    totalCostUsd,
+    regression: regression ?? null,
+    gate: verdict,
   };
-  return { summary, rows };
+  const wanted = wantsRuns ? assessment?.wanted ?? [] : [];
+  return {
+    summary,
+    rows,
+    wanted: new Map(wanted.map((rounds, index) => [cases[index]!.id, rounds])),
+  };
 }
 
-function trialOf(results: Trial["results"], first: Trial | undefined): Trial {
-  const passes = results.filter((result) => result?.pass).length;
-  const isWrong = results.some((result) => result?.outcome === "fail");
-  const outcome = passes === results.length ? "pass" : isWrong ? "fail" : "error";
-  const before = first?.outcome;
-  const change = before === undefined
-    ? undefined
-    : before === "error" || outcome === "error"
-    ? "undecided"
-    : before === outcome
-    ? undefined
-    : outcome === "pass"
-    ? "fixed"
-    : "broken";
-  const mayHaveRegressed = before !== undefined && before !== "fail" && outcome !== "pass";
-  return { results, passes, outcome, change, mayHaveRegressed };
+type Rounds = CaseRuns["results"];
+
+function roundsOf(
+  results: ReadonlyMap<string, CaseResult>,
+  { id, agent: { id: agentId, version }, repeat }: {
+    id: string;
+    agent: PinnedAgent;
+    repeat: number;
+  },
+): Rounds {
+  const rounds: Rounds = [];
+  while (true) {
+    const result = results.get(keyOf({ id, agentId, version, repeat: rounds.length + 1 }));
+    if (!result && rounds.length >= repeat) return rounds;
+    rounds.push(result);
+  }
+}
+
+function assess(
+  cases: readonly { baseline: Rounds; candidate: Rounds }[],
+  repeat: number,
+): Assessment {
+  const outcomesOf = (rounds: Rounds): (Outcome | undefined)[] =>
+    rounds.map((result) => result?.outcome);
+  return assessRegression(
+    cases.map(({ baseline, candidate }) => ({
+      baseline: outcomesOf(baseline),
+      candidate: outcomesOf(candidate),
+    })),
+    repeat,
+  );
+}
+
+/** `finding` is the gate's, on the last agent. */
+function caseRunsOf(byAgent: readonly Rounds[], finding: Finding | undefined): CaseRuns[] {
+  return byAgent.map((results, index) => {
+    const passes = results.filter((result) => result?.pass).length;
+    const outcome = passes === results.length ? "pass" : has(results, "fail") ? "fail" : "error";
+    const change = index === 0
+      ? undefined
+      : changeOf(byAgent[0]!, results, index === byAgent.length - 1 ? finding : undefined);
+    const mayHaveRegressed = change === "broken" ||
+      (change === "undecided" && outcome !== "pass" &&
+        byAgent[0]!.some((result) => result?.outcome !== "fail"));
+    return { results, passes, outcome, change, mayHaveRegressed };
+  });
+}
+
+function has(rounds: Rounds, wanted: Outcome): boolean {
+  return rounds.some((result) => (result?.outcome ?? "error") === wanted);
+}
+
+/** With no finding of the gate's, it goes by the runs as they came out. */
+function changeOf(before: Rounds, after: Rounds, finding: Finding | undefined): Change | undefined {
+  if (finding === "worse") return "broken";
+  if (finding === "undecided") return "undecided";
+  if ([before, after].some((rounds) => has(rounds, "pass") && has(rounds, "fail"))) return "flaky";
+  if (has(before, "fail") && has(after, "pass")) return "fixed";
+  if (finding) return undefined;
+  if (has(before, "pass") && has(after, "fail")) return "broken";
+  return has([...before, ...after], "error") ? "undecided" : undefined;
 }
 
 function figuresOf(
-  slots: Trial["results"],
+  slots: Rounds,
   cases: number,
 ): Omit<AgentSummary, "agent" | "agentId" | "version" | "notPassed" | "comparison"> {
   const results = slots.filter((result) => result !== undefined);
@@ -176,60 +245,37 @@ function figuresOf(
 }
 
 function compare(
-  rows: readonly CaseTrials[],
+  rows: readonly CaseRow[],
   { index, repeat }: { index: number; repeat: number },
 ): Comparison {
-  const idsOf = (change: Trial["change"]): string[] =>
-    rows.filter(({ trials }) => trials[index]?.change === change).map((row) => row.case.id);
+  const changed = rows.filter(({ trials }) => trials[index]!.change);
+  const idsOf = (change: Change): string[] =>
+    changed.filter(({ trials }) => trials[index]!.change === change).map((row) => row.case.id);
+  const countOf = (results: Rounds): Count => ({
+    passed: results.filter((result) => result?.pass).length,
+    runs: results.length,
+  });
   const differences = rows.flatMap(({ trials }) => {
-    const [before, after] = [trials[0]!, trials[index]!];
-    const isWhole = [...before.results, ...after.results].every((result) =>
-      result && result.outcome !== "error"
-    );
-    return isWhole ? after.passes - before.passes : [];
+    const [before, after] = [
+      trials[0]!.results.slice(0, repeat),
+      trials[index]!.results.slice(0, repeat),
+    ];
+    return has([...before, ...after], "error")
+      ? []
+      : countOf(after).passed - countOf(before).passed;
   });
   return {
     fixed: idsOf("fixed"),
     broken: idsOf("broken"),
+    flaky: idsOf("flaky"),
     undecided: idsOf("undecided"),
+    counts: Object.fromEntries(
+      changed.map((
+        { case: { id }, trials },
+      ) => [id, { before: countOf(trials[0]!.results), after: countOf(trials[index]!.results) }]),
+    ),
     pairs: differences.length,
     test: repeat === 1 ? "exact McNemar" : "exact sign-flip",
     pValue: signFlipTest(differences),
   };
-}
-
-function gateOf(
-  { minPass, failOnRegression }: Gate,
-  { rows, last }: { rows: readonly CaseTrials[]; last: AgentSummary },
-): Summary["gate"] {
-  const rules: string[] = [];
-  const failures: string[] = [];
-  const trials = rows.map(({ trials }) => trials.at(-1)!);
-  if (minPass !== undefined) {
-    const least = `${Number((minPass * 100).toFixed(4))}%`;
-    rules.push(`at least ${least} of the runs pass`);
-    if (last.passRate < minPass) {
-      failures.push(
-        `${last.passed} of ${countOf(last.runs, "run")} passed, which is under ${least}`,
-      );
-    }
-  }
-  if (failOnRegression) {
-    rules.push("no case that the first agent passed now fails");
-    const broken = last.comparison?.broken.length ?? 0;
-    const unsure = trials.filter(({ mayHaveRegressed }) => mayHaveRegressed).length - broken;
-    if (broken > 0) failures.push(`${countOf(broken, "case")} regressed`);
-    if (unsure > 0) {
-      failures.push(
-        `${countOf(unsure, "case")} undecided, which may hide a regression`,
-      );
-    }
-  }
-  if (rules.length === 0) {
-    rules.push("every case passes");
-    const short = trials.filter(({ outcome }) => outcome !== "pass").length;
-    if (short > 0) failures.push(`${short} of ${countOf(rows.length, "case")} did not pass`);
-  }
-  if (last.notRun > 0) failures.push(`${countOf(last.notRun, "run")} never started`);
-  return { passed: failures.length === 0, rules, failures };
 }

@@ -1,7 +1,8 @@
 // What a run's answer has to meet, and the further turns that it gets in order to meet it.
-import { type Json, NestingError, tryParseJson } from "../base/json.ts";
+import type { Json } from "../base/json.ts";
 import type { SchemaCheck } from "../base/json_schema.ts";
 import { countOf } from "../base/text.ts";
+import { jsonIn } from "./json_answer.ts";
 import type { RunEvent } from "./log/events.ts";
 import { judgeFailure, NO_VERDICT, REVISION_PREFIX } from "./log/failures.ts";
 
@@ -96,19 +97,5 @@ export class GoalTracker {
       prompt: `${CORRECTION_PREFIX}\n${problems.join("\n")}\n` +
         "Answer again with the corrected JSON and nothing else.",
     };
-  }
-}
-
-/** The JSON that an answer is, or else the last that it holds in a Markdown fence. */
-export function jsonIn(answer: string): Json | undefined {
-  const fenced = answer.split(/^[ \t]*`{3,}.*$/m).filter((_, index) => index % 2 === 1);
-  const inline = /^`{3,}(?:json)?(.*?)`{3,}$/is.exec(answer.trim())?.[1] ?? [];
-  for (const text of [answer, ...fenced.reverse(), inline].flat()) {
-    try {
-      const value = tryParseJson(text);
-      if (value !== undefined) return value;
-    } catch (error) {
-      if (!(error instanceof NestingError)) throw error;
-    }
   }
 }

@@ -12,7 +12,8 @@ export {
 export type { RunPlan } from "./plan.ts";
 export { IDEMPOTENCY_WINDOW_MS, type StartOptions } from "./start.ts";
 export { checkedPrompt, type Message } from "./message.ts";
-export { type Goals, jsonIn, RUBRIC_LIMITS } from "./goals.ts";
+export { type Goals, RUBRIC_LIMITS } from "./goals.ts";
+export { jsonIn } from "./json_answer.ts";
 export { findByKey } from "./keys.ts";
 export { fetchAgent } from "./agents.ts";
 export {
@@ -47,6 +48,7 @@ export {
   type Answer,
   type Answerer,
   BUILT_IN_TOOLS,
+  DELEGATION_TOOL,
   isRefusal,
   policyFor,
   policyIn,

@@ -49,6 +49,7 @@ export async function planRun(
     model: settings.model,
     system: settings.system,
     tools: tools?.changed,
+    skills: settings.skills,
     guardrail_ids: guardrailIds,
   };
   return { request: { agent, metadata, environmentId, vaultIds }, approve, handlers };

@@ -22,6 +22,8 @@ export interface RunSettings extends TurnSettings {
   environment?: string | undefined;
   vaults?: readonly string[] | undefined;
   system?: string | undefined;
+  /** Replaces the agent's list, as the engine takes it. */
+  skills?: JsonObject[] | undefined;
   budget?: Budget | undefined;
 }
 

@@ -93,6 +93,12 @@ export function createSession(workspace: Workspace, body: Row): SessionLog {
   const agent = overridden(agentAt(workspace, reference), overrides);
   checkReferences(workspace, overrides);
   refuseIf(agent.skills.some(({ type }) => type === "anthropic"), 400, "unsupported skill");
+  // `latest` is resolved when a session is made, and the session shows the version that it got.
+  agent.skills = agent.skills.map((skill) =>
+    (skill.version ?? "latest") === "latest"
+      ? { ...skill, version: workspace.skills.find(skill.skill_id)?.latest_version }
+      : skill
+  );
   const environment = workspace.environments.get(given.environment_id, { live: true });
   checkVaults(workspace, given.vault_ids);
   const resources = checkedResources(workspace, given.resources);

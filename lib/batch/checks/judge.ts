@@ -3,10 +3,10 @@ import { asObject, asString } from "../../base/json.ts";
 import { compileSchema } from "../../base/json_schema.ts";
 import type { RunPlan } from "../../runs/mod.ts";
 import type { PinnedAgent } from "../agents.ts";
-import { attempt } from "../attempt.ts";
+import { attempt, mayRetry } from "../attempt.ts";
 import type { ScoringRunner } from "../batch.ts";
 import { digestOf } from "../digest.ts";
-import { type EarlierRuns, metadataOf, nextAttempt } from "../earlier_runs.ts";
+import { type EarlierRuns, metadataOf, type NextAttempt, nextAttempt } from "../earlier_runs.ts";
 import type { CaseResult } from "../result.ts";
 import type { Verdict } from "./plain.ts";
 
@@ -38,17 +38,25 @@ export async function judgedVerdict(
   question: Question,
   judge: Judge,
 ): Promise<Verdict> {
-  const { batch, id, runId: judgedRun, checks = [] } = question.result;
-  const { id: judgeId, name, version } = judge.agent;
+  const { runId: judgedRun, checks = [] } = question.result;
+  const { id: judgeId, version } = judge.agent;
   const fingerprint = await digestOf([judgeId, version, question.rubric, judgedRun]);
   const stored = checks.find((check) => check.judge?.fingerprint === fingerprint);
   const next = nextAttempt(stored?.judge, judge.earlier.get(fingerprint), judge);
   if (!next) return stored!;
-  if (!next.earlier?.isStarted && !runner.mayStart) {
+  if (!next.earlier?.isStarted && !runner.isFresh && !runner.scheduler.mayStart()) {
     return { pass: null, detail: "the judge was not asked, since no more runs are started" };
   }
+  return await ask(runner, { ...question, fingerprint, next }, judge);
+}
 
-  const { runId, status, value, error, costUsd } = await attempt(runner, {
+async function ask(
+  runner: ScoringRunner,
+  question: Question & { fingerprint: string; next: NextAttempt },
+  judge: Judge,
+): Promise<Verdict> {
+  const { result: { batch, id }, fingerprint, next } = question;
+  const made = await attempt(runner, {
     ...judge.plan,
     title: `Judge ${id}`,
     prompt: await promptFor(question),
@@ -56,6 +64,11 @@ export async function judgedVerdict(
     labels: metadataOf({ batch, id, attempt: next.attempt, fingerprint }),
     earlierRunId: next.earlier?.runId,
   });
+  if (mayRetry(runner, made, next.attempt)) {
+    return await ask(runner, { ...question, next: { attempt: next.attempt + 1 } }, judge);
+  }
+  const { runId, status, value, error, costUsd } = made;
+  const { name, version } = judge.agent;
   const run = { agent: name, version, runId, status, attempt: next.attempt, costUsd, fingerprint };
   if (status !== "ok") {
     return { pass: null, detail: error ?? `its run ended as ${status}`, judge: run };

@@ -36,7 +36,11 @@ export async function score(
   }
 
   const checks: CheckResult[] = [];
-  for (const check of result.status === "ok" ? scoring.checks : []) {
+  // A forbidden call is a failure however the run ended, and no second attempt may hide it.
+  const applies = (check: Check): boolean =>
+    result.status === "ok" ||
+    (check.type === "tool_not_called" && plainVerdict(check, result).pass === false);
+  for (const check of scoring.checks.filter(applies)) {
     const verdict = await verdictOf(check).catch((error: unknown) => {
       if (!isCaseFault(error)) throw error;
       return { pass: null, detail: error.message };

@@ -1,7 +1,7 @@
 // One page that needs no other file and has no script. Its filter is done in CSS.
 import { formatCost } from "../../runs/mod.ts";
 import { type CaseResult, describeCheck } from "../result.ts";
-import type { AgentSummary, CaseTrials, Evaluation, Summary, Trial } from "../summary.ts";
+import type { AgentSummary, CaseRow, CaseRuns, Evaluation, Summary } from "../summary.ts";
 import { Markup, markup } from "./markup.ts";
 import STYLE from "./page.css" with { type: "text" };
 import {
@@ -20,7 +20,7 @@ interface Filter {
   id: string;
   label: string;
   /** Gets the trial of the last agent, which the gate is for. */
-  holds(trial: Trial): boolean;
+  holds(trial: CaseRuns): boolean;
 }
 
 const NOT_PASSED: Filter = {
@@ -102,7 +102,7 @@ function tableOf(summary: Summary): Markup {
   const comparisons = agents.map((agent) =>
     agent.comparison &&
     markup`<p><b>${agentLabel(agent)} against ${agentLabel(agents[0]!)}:</b> ${
-      describeComparison(agent.comparison)
+      describeComparison(summary, agent.comparison)
     }</p>\n`
   );
   return markup`<div class="wide"><table>
@@ -115,7 +115,7 @@ ${comparisons}${notesOn(summary).map((note) => markup`<p class="faint">${note}</
 }
 
 function caseOf(
-  { case: { id, prompt }, trials }: CaseTrials,
+  { case: { id, prompt, strict }, trials }: CaseRow,
   { labels, filters }: { labels: readonly string[]; filters: readonly Filter[] },
 ): Markup {
   const last = trials.at(-1)!;
@@ -129,7 +129,7 @@ function caseOf(
   });
   const classes = filters.filter(({ holds }) => holds(last)).map((filter) => filter.id).join(" ");
   return markup`<article class="${classes}">
-<h3>${id} ${last.change && tagOf(last.change)}</h3>
+<h3>${id} ${last.change && tagOf(last.change)} ${strict && tagOf("strict")}</h3>
 <pre class="faint">\n${prompt}</pre>
 <div class="trials">\n${columns}</div>
 </article>\n`;

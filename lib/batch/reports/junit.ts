@@ -1,6 +1,6 @@
 // JUnit XML: a suite for each agent, and a test for each case.
 import type { Case } from "../cases/mod.ts";
-import type { Evaluation, Trial } from "../summary.ts";
+import type { CaseRuns, Evaluation } from "../summary.ts";
 import { type Markup, markup } from "./markup.ts";
 import { agentLabel, tellingResult, whyNotPassed } from "./wording.ts";
 
@@ -16,22 +16,22 @@ export function junitReport({ summary, rows }: Evaluation): string {
     .source;
 }
 
-function timeOf(trials: readonly Trial[]): number {
+function timeOf(trials: readonly CaseRuns[]): number {
   return trials.flatMap(({ results }) => results).reduce(
     (sum, result) => sum + (result?.durationMs ?? 0),
     0,
   ) / 1000;
 }
 
-function totalsOf(trials: readonly Trial[]): Markup {
-  const count = (wanted: Trial["outcome"]): number =>
+function totalsOf(trials: readonly CaseRuns[]): Markup {
+  const count = (wanted: CaseRuns["outcome"]): number =>
     trials.filter(({ outcome }) => outcome === wanted).length;
   return markup`tests="${trials.length}" failures="${count("fail")}" errors="${
     count("error")
   }" time="${timeOf(trials)}"`;
 }
 
-function testOf({ id }: Case, { trial, suite }: { trial: Trial; suite: string }): Markup {
+function testOf({ id }: Case, { trial, suite }: { trial: CaseRuns; suite: string }): Markup {
   const start = markup`    <testcase classname="${suite}" name="${id}" time="${timeOf([trial])}"`;
   if (trial.outcome === "pass") return markup`${start}/>\n`;
   const tag = trial.outcome === "fail" ? "failure" : "error";

@@ -1,14 +1,13 @@
 // For a pull request. Foreign text stands only in code, where no link, mention or tag is live.
 import { escapeUnsafe, safeLine, shorten } from "../../base/text.ts";
-import type { CaseTrials, Evaluation } from "../summary.ts";
+import type { CaseRow, Evaluation } from "../summary.ts";
 import {
   agentLabel,
-  CHANGES,
   describeComparison,
   describeGate,
-  describeIds,
   describeSize,
   FIGURES,
+  listChanges,
   notesOn,
   notPassed,
   tellingResult,
@@ -50,10 +49,9 @@ export function markdownReport({ summary, rows }: Evaluation): string {
   ];
   const comparisons = agents.flatMap(({ comparison }, index) => {
     if (!comparison) return [];
-    const lists = CHANGES.filter((change) => comparison[change].length > 0)
-      .map((change) => `- ${change}: ${describeIds(comparison[change], code)}`);
+    const lists = listChanges(comparison, code).map((line) => `- ${line}`);
     return [
-      `${others[index - 1]} against ${first}: ${describeComparison(comparison)}`,
+      `${others[index - 1]} against ${first}: ${describeComparison(summary, comparison)}`,
       lists.join("\n"),
     ];
   });
@@ -69,7 +67,7 @@ export function markdownReport({ summary, rows }: Evaluation): string {
   }\n`;
 }
 
-function details(rows: readonly CaseTrials[]): string[] {
+function details(rows: readonly CaseRow[]): string[] {
   const short = notPassed(rows);
   const shown = short.slice(0, MOST_DETAILED).flatMap(({ item, trial }) => {
     const result = tellingResult(trial);
@@ -77,7 +75,9 @@ function details(rows: readonly CaseTrials[]): string[] {
       ? `, passed ${trial.passes} of ${trial.results.length}`
       : "";
     return [
-      `### ${code(item.id)}: ${trial.change === "broken" ? "broken" : trial.outcome}${passes}`,
+      `### ${code(item.id)}: ${trial.change ?? trial.outcome}${
+        item.strict ? ", strict" : ""
+      }${passes}`,
       code(whyNotPassed(result)),
       `Prompt:\n\n${block(item.prompt)}`,
       result?.answer ? `Answer:\n\n${block(result.answer)}` : "",

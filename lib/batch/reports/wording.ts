@@ -4,7 +4,14 @@ import { formatCost } from "../../runs/mod.ts";
 import { labelOf } from "../agents.ts";
 import type { Case } from "../cases/mod.ts";
 import { type CaseResult, problemOf } from "../result.ts";
-import type { AgentSummary, CaseTrials, Comparison, Summary, Trial } from "../summary.ts";
+import {
+  type AgentSummary,
+  type CaseRow,
+  type CaseRuns,
+  CHANGES,
+  type Comparison,
+  type Summary,
+} from "../summary.ts";
 
 export function agentLabel(
   { agent: name, version }: Pick<AgentSummary, "agent" | "version">,
@@ -45,37 +52,56 @@ export function describeSize({ cases, repeat }: Pick<Summary, "cases" | "repeat"
   return countOf(cases, "case") + (repeat > 1 ? `, each run ${repeat} times` : "");
 }
 
-export function describeChanges({ fixed, broken, undecided }: Comparison): string {
-  return `${fixed.length} fixed, ${broken.length} broken` +
-    (undecided.length > 0 ? `, ${undecided.length} undecided` : "");
+export function describeChanges(comparison: Comparison): string {
+  const { fixed, broken } = comparison;
+  const others = (["flaky", "undecided"] as const).filter((change) => comparison[change].length > 0)
+    .map((change) => `, ${comparison[change].length} ${change}`);
+  return `${fixed.length} fixed, ${broken.length} broken${others.join("")}`;
 }
 
-export function describeTest({ pairs, test, pValue }: Comparison): string {
+/** What to make of an agent's difference from the first. The gate's own test replaces the plain one. */
+export function describeTest({ agents, regression }: Summary, comparison: Comparison): string {
+  if (regression && comparison === agents.at(-1)?.comparison) {
+    const { detectableDrop: drop } = regression;
+    return drop === null
+      ? "This suite can show a case that stops passing, but is too small to show a fall in the rate."
+      : `This suite would usually catch a fall of ${
+        countOf(Math.round(drop * 100), "point")
+      } in the rate, and may miss less.`;
+  }
+  const { pairs, test, pValue } = comparison;
   if (pairs === 0) return "No case can be compared.";
   const chance = pValue < 0.001 ? "p < 0.001" : `p = ${Number(pValue.toFixed(3))}`;
   const reading = pValue < 0.05 ? "is unlikely to be chance" : "could be chance";
   return `The difference ${reading} (${chance}, ${test} test on ${countOf(pairs, "case")}).`;
 }
 
-export function describeComparison(comparison: Comparison): string {
-  return `${describeChanges(comparison)}. ${describeTest(comparison)}`;
+export function describeComparison(summary: Summary, comparison: Comparison): string {
+  return `${describeChanges(comparison)}. ${describeTest(summary, comparison)}`;
 }
 
-export const CHANGES = ["broken", "fixed", "undecided"] as const;
+const MOST_IDS = 15;
 
-const MOST_IDS = 30;
-
-/** `write` gives an id as it is to be shown. */
-export function describeIds(ids: readonly string[], write = (id: string): string => id): string {
-  const more = ids.length > MOST_IDS ? ` and ${ids.length - MOST_IDS} more` : "";
-  return ids.slice(0, MOST_IDS).map((id) => write(id)).join(", ") + more;
+/** A line for each kind of change, such as `broken: parcel (6/6 to 0/6)`. `write` shows an id. */
+export function listChanges(comparison: Comparison, write = (id: string): string => id): string[] {
+  return CHANGES.filter((change) => comparison[change].length > 0).map((change) => {
+    const ids = comparison[change];
+    const shown = ids.slice(0, MOST_IDS).map((id) => {
+      const { before, after } = comparison.counts[id]!;
+      return `${write(id)} (${before.passed}/${before.runs} to ${after.passed}/${after.runs})`;
+    });
+    const more = ids.length > MOST_IDS ? ` and ${ids.length - MOST_IDS} more` : "";
+    return `${change}: ${shown.join(", ")}${more}`;
+  });
 }
 
-/** The cases that the last agent did not pass, regressions first. */
-export function notPassed(rows: readonly CaseTrials[]): { item: Case; trial: Trial }[] {
+/** The cases that the last agent did not pass: strict ones and regressions first. */
+export function notPassed(rows: readonly CaseRow[]): { item: Case; trial: CaseRuns }[] {
+  const rankOf = ({ item, trial }: { item: Case; trial: CaseRuns }): number =>
+    item.strict || trial.change === "broken" ? 0 : trial.mayHaveRegressed ? 1 : 2;
   return rows.map((row) => ({ item: row.case, trial: row.trials.at(-1)! }))
     .filter(({ trial }) => trial.outcome !== "pass")
-    .sort((a, b) => +b.trial.mayHaveRegressed - +a.trial.mayHaveRegressed);
+    .sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 export function describeGate({ gate: { passed, rules, failures } }: Summary): string {
@@ -84,7 +110,7 @@ export function describeGate({ gate: { passed, rules, failures } }: Summary): st
 
 /** What a reader must know of the figures. `name` writes the name of an agent. */
 export function notesOn(
-  { agents, judge }: Summary,
+  { agents, judge, regression, totalCostUsd }: Summary,
   name = (label: string): string => label,
 ): string[] {
   const total = (field: "errors" | "notRun" | "unpricedRuns" | "judgeCostUsd"): number =>
@@ -92,7 +118,12 @@ export function notesOn(
   const judgeCost = total("judgeCostUsd") > 0
     ? `, at a further ${formatCost(total("judgeCostUsd"))}`
     : "";
+  const confirming = regression?.confirmingRuns ?? 0;
   return [
+    confirming > 0 &&
+    `The table leaves out ${countOf(confirming, "confirming run")}. In all, the eval cost ${
+      formatCost(totalCostUsd)
+    }.`,
     judge !== null && `Rubrics were model-judged by ${name(judge)}${judgeCost}.`,
     total("errors") > 0 && "An error is a run or a check that broke. It never counts as a pass.",
     total("notRun") > 0 &&
@@ -107,7 +138,7 @@ export function whyNotPassed(result: CaseResult | undefined): string {
 }
 
 /** The run that best shows why a trial did not pass. */
-export function tellingResult({ results }: Trial): CaseResult | undefined {
+export function tellingResult({ results }: CaseRuns): CaseResult | undefined {
   return results.find((result) => result?.outcome === "fail") ??
     results.find((result) => !result?.pass);
 }

@@ -13,9 +13,9 @@ const LONGEST_PROMPT = 2000;
 export async function showDryRun(
   { output, input }: Cli,
   { file: { cases } }: BatchInput,
-  runsPerCase = 1,
+  perCase = { least: 1, most: 1 },
 ): Promise<void> {
-  const runs = cases.length * runsPerCase;
+  const [runs, mostRuns] = [cases.length * perCase.least, cases.length * perCase.most];
   const first = cases.slice(0, SHOWN_CASES).map(({ id, prompt, files, expectations }) => {
     const expect = expectations.map(({ type = "contains", written }) => ({
       type,
@@ -29,8 +29,11 @@ export async function showDryRun(
     ...files.map((path) => ({ line: `  (with ${relative(input.cwd, path)})` })),
     ...expect.map(({ type, expected }) => ({ line: `  (${type} ${quote(asText(expected))})` })),
   ]);
-  const count = `${countOf(cases.length, "case")}, ${countOf(runs, "run")}. Nothing was started.`;
-  await output.print({ cases: cases.length, runs, first }, {
+  const range = mostRuns > runs ? `, and at most ${mostRuns} with confirming runs` : "";
+  const count = `${countOf(cases.length, "case")}, ${
+    countOf(runs, "run")
+  }${range}. Nothing was started.`;
+  await output.print({ cases: cases.length, runs, mostRuns, first }, {
     piped: "layout",
     layout: () => [...shown, { line: count }],
   });

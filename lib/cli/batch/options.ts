@@ -34,6 +34,7 @@ export interface BatchFlags extends SetupFlags {
   results?: string;
   outputDir?: string;
   retryFailed?: boolean;
+  fresh?: boolean;
   jobs?: number;
   caseTimeout?: number;
   maxTotalCost?: number;
@@ -59,6 +60,7 @@ export function batchOptions(): AnyOption[] {
     ]),
     ...under("Results", [
       fileOption("--results <path>", "Keep a line for each run here, and go on from those it has"),
+      booleanOption("--fresh", "Start anew, instead of going on from what is stored"),
       booleanOption("--retry-failed", "Run again what did not end ok in --results"),
       fileOption(
         "--output-dir <dir>",
@@ -71,7 +73,7 @@ export function batchOptions(): AnyOption[] {
         max: MOST_JOBS,
       }),
       durationOption("--case-timeout <duration>", "Stop a run that has worked for this long"),
-      decimalOption("--max-total-cost <usd>", "Start no more cases once all have cost this much"),
+      decimalOption("--max-total-cost <usd>", "Start no more runs once all have cost this much"),
     ]),
     ...mountOptions(),
     ...settingOptions(),

@@ -1,6 +1,6 @@
 // How far a batch has come: a live line on a terminal, and in a log a line now and then.
 import { countOf, safeLine, shorten } from "../../base/text.ts";
-import type { Tally } from "../../batch/batch.ts";
+import type { Batch, Tally } from "../../batch/batch.ts";
 import { formatCost, type RunEvent } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { CLEAR_LINE } from "../output/style.ts";
@@ -17,6 +17,7 @@ const STOPS: Readonly<Record<NonNullable<Tally["stopped"]>, string>> = {
   cost: "--max-total-cost is reached",
   unpriced: "a run's cost is not known, so --max-total-cost cannot hold",
   outage: "the engine has stopped answering",
+  overrun: "runs that timed out have not ended, and still hold their slots",
 };
 
 /** Why cases were left out, if any were. */
@@ -27,14 +28,20 @@ export function describeStop({ stopped, total, done }: Tally): string | undefine
     : STOPS[stopped];
 }
 
-export function describeCost({ costUsd, unpricedRuns }: Tally): string {
-  if (unpricedRuns === 0) return formatCost(costUsd);
+export function describeOverruns({ overruns }: Tally): string | undefined {
+  if (overruns === 0) return undefined;
+  return `the engine is still at work on ${countOf(overruns, "run")} that timed out. ` +
+    "ork has stopped counting that cost";
+}
+
+export function describeCost({ costUsd, unpricedRuns, overruns }: Tally): string {
+  if (unpricedRuns + overruns === 0) return formatCost(costUsd);
   return costUsd > 0 ? `${formatCost(costUsd)}+` : "cost unknown";
 }
 
 export class Progress {
   readonly #cli: Cli;
-  readonly #tally: Readonly<Tally>;
+  readonly #batch: Pick<Batch, "tally">;
   readonly #isLive: boolean;
   readonly #toldAt = new Map<string, number>();
   #startedAt = 0;
@@ -42,14 +49,14 @@ export class Progress {
   #drawn = "";
   #writing: Promise<unknown> = Promise.resolve();
 
-  constructor(cli: Cli, tally: Readonly<Tally>) {
+  constructor(cli: Cli, batch: Pick<Batch, "tally">) {
     const { stderr, env } = cli.context;
     this.#cli = cli;
-    this.#tally = tally;
+    this.#batch = batch;
     this.#isLive = stderr.isTerminal && env("TERM") !== "dumb" && !cli.flags.debug;
   }
 
-  async during(work: () => Promise<void>): Promise<void> {
+  async during<T>(work: () => Promise<T>): Promise<T> {
     const { clock } = this.#cli.context;
     const everyMs = this.#isLive ? REDRAW_MS : LOG_EVERY_MS;
     const tick = (): void => {
@@ -59,7 +66,7 @@ export class Progress {
     let cancel = clock.after(everyMs, tick);
     this.#startedAt = clock.now();
     try {
-      await work();
+      return await work();
     } finally {
       cancel();
       await this.aside(() => Promise.resolve());
@@ -103,7 +110,7 @@ export class Progress {
     const { messages, context: { stderr } } = this.#cli;
     const facts = this.#facts();
     if (!this.#isLive) return await messages.note(facts);
-    const { done, total, failed } = this.#tally;
+    const { done, total, failed } = this.#batch.tally;
     const { unicode, cyan, red } = messages.style;
     const room = stderr.columns() - 1;
     const cells = facts.length + BAR_CELLS + 2 <= room ? BAR_CELLS : 0;
@@ -116,7 +123,7 @@ export class Progress {
   }
 
   #facts(): string {
-    const { done, total, failed, running, reused, stopped } = this.#tally;
+    const { done, total, failed, running, reused, stopped, overruns } = this.#batch.tally;
     const elapsedMs = this.#cli.context.clock.now() - this.#startedAt;
     const made = done - reused;
     // With few ended, most of the time has gone into the runs that are still under way.
@@ -126,7 +133,8 @@ export class Progress {
       `${done}/${total} done`,
       `${failed} failed`,
       `${running} running`,
-      describeCost(this.#tally),
+      overruns > 0 && `${overruns} timed out and not yet ended`,
+      describeCost(this.#batch.tally),
       left && `about ${left} left`,
     ].filter(Boolean).join(", ");
   }

@@ -3,13 +3,12 @@ import { asArray } from "../../base/json.ts";
 import { safeLine, shorten } from "../../base/text.ts";
 import {
   agentLabel,
-  CHANGES,
   describeChanges,
   describeGate,
-  describeIds,
   describeSize,
   describeTest,
   FIGURES,
+  listChanges,
   notesOn,
   notPassed,
   tellingResult,
@@ -51,13 +50,12 @@ function tableOf({ agents }: Summary): Block {
   return { table: { columns, rows } };
 }
 
-function comparisons({ agents }: Summary): Block[] {
+function comparisons(summary: Summary): Block[] {
+  const { agents } = summary;
   return agents.flatMap(({ comparison, ...agent }) =>
     !comparison ? [] : [
       `${agentLabel(agent)} against ${agentLabel(agents[0]!)}: ${describeChanges(comparison)}`,
-      `  ${describeTest(comparison)}`,
-      ...CHANGES.filter((change) => comparison[change].length > 0)
-        .map((change) => `  ${change}: ${describeIds(comparison[change])}`),
+      ...[...listChanges(comparison), describeTest(summary, comparison)].map((line) => `  ${line}`),
     ]
   ).map((line) => ({ line }));
 }
@@ -68,7 +66,9 @@ function explanations({ summary, rows }: Evaluation): Block[] {
   const lines = short.slice(0, MOST_EXPLAINED).flatMap(({ item, trial }) => {
     const result = tellingResult(trial);
     const { length } = trial.results;
-    const passes = length > 1 ? ` (passed ${trial.passes} of ${length})` : "";
+    const facts = [item.strict && "strict", length > 1 && `passed ${trial.passes} of ${length}`]
+      .filter(Boolean);
+    const passes = facts.length > 0 ? ` (${facts.join(", ")})` : "";
     const answer = safeLine(shorten(result?.answer?.trim() ?? "", LONGEST_ANSWER));
     return [
       `  ${item.id}${passes}: ${shorten(whyNotPassed(result), LONGEST_REASON)}`,
