@@ -6,7 +6,7 @@ const FENCE = /^[ \t]*`{3,}.*$/m;
 const MOST_OPENINGS = 50;
 /** `"pass": false`, `pass = false` or `pass is false`. */
 const ASSIGNMENT =
-  /(?<![\w-])([\w-]+)["'`*]*(?:\s*[:=]|\s+(?:is|be|to)\b)[\s`*]*(?:true|false|null|["[{]|-?\d)/gi;
+  /(?<![\w-])([\w-]+)["'`*]*(?:\s*[:=]|\s+(?:is|to|\w+ be)\b)[\s`*]*(?:true|false|null|["[{]|-?\d)/gi;
 
 /**
  * The JSON that an answer is. Otherwise it is the last that stands in a Markdown fence, or the one

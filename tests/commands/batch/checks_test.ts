@@ -193,6 +193,11 @@ Deno.test("a rubric is model-judged in a run of its own, which the agent never s
 for (
   const [how, judge, outcome] of [
     ["says no", verdict(false), "fail"],
+    [
+      "drafts yes and ends with no",
+      (turn) => turn.say('```\n{"reason": "", "pass": true}\n```\n{"reason": "", "pass": false}'),
+      "fail",
+    ],
     ["gives a verdict of the wrong type", verdict("true"), "error"],
     ["answers in prose", (turn) => turn.say("It passes."), "error"],
     ["passes it and then crashes", (turn) => verdict(true)(turn).then(() => turn.crash()), "error"],
@@ -209,6 +214,11 @@ for (
   });
 }
 
+Deno.test("a judge that crashes is asked again, and the agent is not", async () => {
+  await using p = await judged((turn) => p.asked.length < 3 ? turn.crash() : verdict(true)(turn));
+  assert.deepEqual([(await p.ork(JUDGED)).code, p.asked.length, p.turns.length], [0, 3, 4]);
+});
+
 Deno.test("a verdict is paid for once, until its rubric changes or it broke", async () => {
   const { script, release } = holding(/./, (turn) => turn.crash());
   let judge = script;
@@ -219,14 +229,14 @@ Deno.test("a verdict is paid for once, until its rubric changes or it broke", as
   await first.result;
   release();
   const again = async (flags = "") => [(await p.ork(`${JUDGED} ${flags}`)).code, p.asked.length];
-  assert.deepEqual(await again(), [7, 1]);
+  assert.deepEqual(await again(), [7, 3]);
   judge = verdict(true);
-  assert.deepEqual(await again(), [7, 1]);
-  assert.deepEqual(await again("--retry-failed"), [0, 2]);
-  assert.deepEqual(await again("--retry-failed"), [0, 2]);
+  assert.deepEqual(await again(), [7, 3]);
+  assert.deepEqual(await again("--retry-failed"), [0, 4]);
+  assert.deepEqual(await again("--retry-failed"), [0, 4]);
   await p.write("c.yaml", "- {prompt: Greet, expect: {rubric: [SECRET, Short]}}");
-  assert.deepEqual(await again("--max-total-cost 0.001"), [7, 2]);
-  assert.deepEqual(await again(), [0, 3]);
+  assert.deepEqual(await again("--max-total-cost 0.001"), [7, 4]);
+  assert.deepEqual(await again(), [0, 5]);
   assert.equal(p.turns.filter((prompt) => prompt === "Greet").length, 1);
 });
 

@@ -26,7 +26,7 @@ Deno.test("the summary compares each agent with the first", async () => {
   assert.equal(
     stdout.replace(/\d+ms/g, "T"),
     `Not passed by helper@2:
-  c: contains: the answer lacks "right"
+  c (passed 0 of 6): contains: the answer lacks "right"
     answer: wrong
 
 4 cases
@@ -35,14 +35,20 @@ helper@1\t3/4\t75%\t30.1% to 95.4%\t1\t0\t$0.0035\tT\tT
 helper@2\t3/4\t75%\t30.1% to 95.4%\t1\t0\t$0.0035\tT\tT
 
 helper@2 against helper@1: 1 fixed, 1 broken
-  The difference could be chance (p = 1, exact McNemar test on 4 cases).
-  broken: c
-  fixed: d
+  broken: c (6/6 to 0/6)
+  fixed: d (0/1 to 1/1)
+  This suite would usually catch a fall of 64 points in the rate, and may miss less.
 
-Gate failed: 1 case regressed.
+The table leaves out 10 confirming runs. In all, the eval cost $0.0157.
+
+Gate failed: 1 case that used to pass now fails, and fresh runs confirmed it.
 `,
   );
-  assert.deepEqual([code, stderr], [7, "Error: helper@2 fails the gate: 1 case regressed\n"]);
+  assert.deepEqual([code, stderr], [7, ""]);
+  assert.match(
+    (await p.ork(BOTH)).stdout,
+    /could be chance \(p = 1, exact McNemar test on 4 cases\)/,
+  );
 });
 
 Deno.test("--json gives the summary as data, and result lines gain pass and checks", async () => {
@@ -53,6 +59,8 @@ Deno.test("--json gives the summary as data, and result lines gain pass and chec
     cases: 4,
     repeat: 1,
     judge: null,
+    regression: null,
+    totalCostUsd: 0.0087,
     gate: { passed: false, rules: ["every case passes"], failures: ["2 of 4 cases did not pass"] },
   });
   const { agentId, interval, medianMs, p95Ms, ...figures } = last;
@@ -72,7 +80,13 @@ Deno.test("--json gives the summary as data, and result lines gain pass and chec
     comparison: {
       fixed: ["d"],
       broken: ["c"],
+      flaky: [],
       undecided: ["b"],
+      counts: {
+        b: { before: { passed: 1, runs: 1 }, after: { passed: 0, runs: 1 } },
+        c: { before: { passed: 1, runs: 1 }, after: { passed: 0, runs: 1 } },
+        d: { before: { passed: 0, runs: 1 }, after: { passed: 1, runs: 1 } },
+      },
       pairs: 3,
       test: "exact McNemar",
       pValue: 1,
@@ -121,11 +135,11 @@ Deno.test("repeats narrow no interval, and a case passes only if each of them do
       turn.say(turn.agent.version === 2 && turn.prompt === "a" && seen++ === 0 ? "no" : "right"),
   });
   await p.revise();
-  const { code, json } = await p.ork(`${BOTH} --repeat 5 --json --fail-on-regression`);
+  const { code, json } = await p.ork(`${BOTH} --repeat 5 --json`);
   const [first, { passed, comparison }] = json().agents;
   assert.deepEqual([code, p.turns.length, first.runs, passed], [7, 40, 20, 19]);
   assert.equal(first.interval[0].toFixed(3), "0.510");
-  assert.deepEqual([comparison.broken, comparison.pairs, comparison.test], [
+  assert.deepEqual([comparison.flaky, comparison.pairs, comparison.test], [
     ["a"],
     4,
     "exact sign-flip",

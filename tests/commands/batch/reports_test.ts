@@ -10,10 +10,10 @@ Deno.test("Markdown has the figures and the regressions, and foreign text only a
   const text = await p.dir.read("reports/r.md");
   assert.match(
     text,
-    /^## Eval of `helper@2`\n\n\*\*Gate failed: 1 case regressed; 1 case undecided/,
+    /^## Eval of `helper@2`\n\n\*\*Gate failed: 1 case that used to pass now fails/,
   );
   assert.match(text, /^\| `helper@2` \| 2\/5 \| 40% \| 11.8% to 76.9% \| 2 \| 1 \| \$0.0043 \|/m);
-  assert.match(text, /1 fixed, 1 broken, 1 undecided\. .*exact McNemar test on 4 cases/);
+  assert.match(text, /1 fixed, 1 broken, 1 undecided\. This suite would usually catch/);
   const page = marked.parse(text) as string;
   assert.match(page, /<li>broken: <code>\+a\|`b` &lt;i&gt; &quot;c&quot;<\/code>/);
   assert.doesNotMatch(page.replace(/<code[^]*?<\/code>/g, ""), /script|img|link|@|overloaded|<i>/);
@@ -51,8 +51,8 @@ Deno.test("a long answer loses its middle in a report, and is checked and stored
 Deno.test("CSV has a row for each run, and no formula", async () => {
   await using p = await reported();
   const { data, errors } = Papa.parse((await p.dir.read("reports/r.csv")).trim(), { header: true });
-  assert.deepEqual([errors, data.length], [[], 10]);
-  const last = data.filter(({ version }) => version === "2");
+  assert.deepEqual([errors, data.length], [[], 34]);
+  const last = data.filter(({ version, repeat }) => version === "2" && repeat === "1");
   assert.deepEqual(last.map(({ id, outcome, change }) => [id, outcome, change]), [
     ["same", "pass", ""],
     [`'${HOSTILE_ID}`, "fail", "broken"],
