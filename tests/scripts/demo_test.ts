@@ -9,5 +9,8 @@ Deno.test("the demo finishes a run with a tool call, lists it, catches a regress
     stdout,
     new RegExp(`^This runs against a stand-in[^]*\ntool bash [^]*\n${id}\thelper\tok\t`),
   );
-  assert.match(stdout, /^ {2}broken: parcel$[^]*^\(exit code 7\)$[^]*^triage@3\t4\/4\t/m);
+  assert.match(
+    stdout,
+    /^ {2}broken: parcel \(6\/6 to 0\/6\)$[^]*^\(exit code 7\)$[^]*^triage@3\t4\/4\t/m,
+  );
 });

@@ -38,17 +38,19 @@ Deno.test("runs under way count towards the cap, however large -j is", async () 
   }
 });
 
-Deno.test("under a cap, each known cost opens one more slot, up to -j", async () => {
-  const { script, held, finish } = slow();
-  await using p = await project({ "c.txt": numbered(13) }, { script });
-  const started = p.start(`${BATCH} -j 6 --max-total-cost 1000`);
-  for (const expected of [1, 2, 4, 6]) {
-    await until(() => held.length >= expected);
-    await systemClock.sleep(50);
-    assert.equal(held.length, expected);
-    finish();
+Deno.test("under a cap, each known cost opens one more slot, up to -j and to what is left", async () => {
+  for (const [cap, waves, exit] of [[1000, [1, 2, 4, 6], 0], [14, [1, 2, 2], 1]]) {
+    const { script, held, finish } = slow();
+    await using p = await project({ "c.txt": numbered(13) }, { script });
+    const started = p.start(`${BATCH} -j 6 --max-total-cost ${cap}`);
+    for (const expected of waves) {
+      await until(() => held.length >= expected);
+      await systemClock.sleep(200);
+      assert.equal(held.length, expected);
+      finish();
+    }
+    assert.equal((await started.result).code, exit);
   }
-  assert.equal((await started.result).code, 0);
 });
 
 Deno.test("attempts that --retry-failed replaced count towards the cap", async () => {

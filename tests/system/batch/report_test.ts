@@ -49,7 +49,7 @@ Deno.test("the page charts the rates, sets answers side by side, and filters", a
   const seen = await inChromium(await p.dir.read("reports/r.html"), (page) => {
     const all = (selector, within = page) => [...within.querySelectorAll(selector)];
     const box = (element) => element.getBoundingClientRect();
-    const [before, after] = all(".run pre", all("article")[1]);
+    const [before, after] = all("section", all("article")[1]).map((side) => all("pre", side)[0]);
     return {
       title: page.title,
       live: all("script, img, a, i, link, [src]").length,
