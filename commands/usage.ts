@@ -1,11 +1,13 @@
 import { invalidValue } from "../lib/base/errors.ts";
 import { countOf, listWords } from "../lib/base/text.ts";
+import { timeZoneOf } from "../lib/base/time_zone.ts";
 import type { Cli } from "../lib/cli/cli.ts";
 import { type Column, tableOf, type View } from "../lib/cli/output/view.ts";
 import type { AnyCommand } from "../lib/cli/parse/command.ts";
 import { completedWith, parsedOption } from "../lib/cli/parse/options.ts";
 import { periodOf, sinceOption, untilOption } from "../lib/cli/parse/times.ts";
 import { command } from "../lib/cli/parse/tree.ts";
+import { runsFor } from "../lib/cli/runs/connect.ts";
 import { formatCost, totalTokens } from "../lib/runs/mod.ts";
 import { type Grouping, GROUPINGS, isGrouping } from "../lib/usage/grouping.ts";
 import { type UsageReport, usageReport, type UsageRow } from "../lib/usage/report.ts";
@@ -23,9 +25,9 @@ export default function usage(cli: Cli): AnyCommand {
     summary: "Total the runs, tokens and estimated cost",
     section: "Run agents",
     details:
-      "A cost is an estimate from a run's tokens and the engine's current prices. Archived " +
-      "runs count, and each run counts on the UTC day that it began. Runs with no known price " +
-      "are counted apart, and add nothing to the cost.",
+      "A cost is an estimate from the tokens and the engine's current prices. Tokens count " +
+      "when they were spent, at the model that spent them, and days follow your time zone. " +
+      "Runs with no known price are counted apart, and add nothing to the cost.",
     examples: [
       "ork usage --since 7d",
       "ork usage --since 2026-09-01 --until 2026-09-30 --by day -o csv",
@@ -33,13 +35,14 @@ export default function usage(cli: Cli): AnyCommand {
     ],
     prints: ["text", "json", "yaml", "csv"],
   })
-    .addOption(sinceOption("Only runs that began"))
-    .addOption(untilOption("Only runs that began"))
+    .addOption(sinceOption("Only tokens spent"))
+    .addOption(untilOption("Only tokens spent"))
     .addOption(completedWith(by.default("agent"), GROUPINGS))
     .action(async (flags) => {
       const { output, messages } = cli;
-      const period = periodOf(flags, cli.context.clock.now());
-      const report = await usageReport(await cli.api(), { by: flags.by, period });
+      const timeZone = timeZoneOf(cli.context);
+      const period = periodOf(flags, cli.context.clock.now(), timeZone);
+      const report = await usageReport(await runsFor(cli), { by: flags.by, period, timeZone });
       if (output.format === "json" || output.format === "yaml") return await output.print(report);
       await output.print(report.data, output.forPeople ? chartView(report) : exactView(report));
       const { total: { unpricedRuns }, unpricedModels } = report;
@@ -62,6 +65,7 @@ function keyColumn({ by, data }: UsageReport): Column<UsageRow> {
   const namesakes = Map.groupBy(data, ({ key }) => key);
   return {
     header: by,
+    ...by === "run" && { kind: "id" },
     value({ key, agentId }): string {
       const shared = agentId && (namesakes.get(key)?.length ?? 0) > 1;
       return shared ? `${key} (${agentId})` : key ?? "(none)";
@@ -100,7 +104,7 @@ function chartView(report: UsageReport): View<UsageRow> {
   });
   const columns: Column<UsageRow>[] = [
     keyColumn(report),
-    figure("Runs", ({ runs }) => runs),
+    report.by === "run" ? { header: "Agent", value: "agent" } : figure("Runs", ({ runs }) => runs),
     ...total.unpricedRuns > 0 ? [figure("Unpriced", ({ unpricedRuns }) => unpricedRuns || "")] : [],
     figure("Tokens", (row) => compact.format(totalTokens(row))),
     figure("Cost", ({ costUsd }) => formatCost(costUsd ?? undefined)),

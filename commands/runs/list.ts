@@ -1,5 +1,6 @@
 import { AGENTS, TRIGGERS } from "../../lib/api/collections.ts";
 import { OrkError, SilentExit } from "../../lib/base/errors.ts";
+import { timeZoneOf } from "../../lib/base/time_zone.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import {
@@ -60,7 +61,9 @@ export default function list(cli: Cli): AnyCommand {
       const hasPeriod = Boolean(flags.since ?? flags.until);
       const runs = await runsFor(cli);
       const filter = {
-        period: hasPeriod ? periodOf(flags, await serverTime(runs)) : undefined,
+        period: hasPeriod
+          ? periodOf(flags, await serverTime(runs), timeZoneOf(cli.context))
+          : undefined,
         agentId: agent && await cli.names.idOf(AGENTS, agent),
         status: flags.status || undefined,
         metadata: flags.metadata,

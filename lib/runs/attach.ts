@@ -1,4 +1,5 @@
 // Taking a handle to a run that exists, and changing its session as far as the settings need.
+import { METADATA_LIMITS } from "../api/metadata.ts";
 import { OrkError, UsageError } from "../base/errors.ts";
 import { asObject, unlessEmpty } from "../base/json.ts";
 import { storedAgent } from "./agents.ts";
@@ -12,6 +13,9 @@ import { infoOf, type RunInfo } from "./result.ts";
 import { Run } from "./run.ts";
 import { checkApplied, checkMetadata, type TurnSettings } from "./settings.ts";
 import { planTools, unenforceable } from "./tools/restrictions.ts";
+
+/** Marks a run whose turns used several models, which its session would not otherwise show. */
+export const MODEL_CHANGED_KEY = "ork_model_changed";
 
 export interface AttachOptions {
   /**
@@ -81,7 +85,12 @@ export async function applySettings(
       ? unenforceable(problem, hint)
       : new UsageError(`its model and tools cannot change now: ${problem}`, { hints: [hint] });
   }
-  const pairs = Object.entries({ ...settings.metadata, ...tools.metadata });
+  const wanted = { ...settings.metadata, ...tools.metadata };
+  const hasRoom = Object.keys({ ...stored, ...wanted }).length < METADATA_LIMITS.pairs;
+  const pairs = Object.entries({
+    ...wanted,
+    ...model && newest && hasRoom && { [MODEL_CHANGED_KEY]: "true" },
+  });
   const metadata = Object.fromEntries(pairs.filter(([key, value]) => stored[key] !== value));
   if (!agent && !unlessEmpty(metadata)) return session;
   checkMetadata({ ...stored, ...metadata });

@@ -14,6 +14,8 @@ export { IDEMPOTENCY_WINDOW_MS, type StartOptions } from "./start.ts";
 export { checkedPrompt, type Message } from "./message.ts";
 export { type Goals, RUBRIC_LIMITS } from "./goals.ts";
 export { jsonIn } from "./json_answer.ts";
+export { MODEL_CHANGED_KEY } from "./attach.ts";
+export { titleFrom } from "./title.ts";
 export { findByKey } from "./keys.ts";
 export { fetchAgent } from "./agents.ts";
 export {
@@ -25,7 +27,7 @@ export {
   STATUS_FILTERS,
 } from "./list.ts";
 export { planPruning, prune, type Pruning } from "./prune.ts";
-export { firingOf, triggerSessions } from "./triggers.ts";
+export { firingOf, lastRunOf, triggerSessions } from "./triggers.ts";
 export {
   callRecord,
   type EventRecord,

@@ -17,6 +17,7 @@ function run(agent: string, day: string, usage: object, more = {}) {
   const { id = `agt_${agent}`, version = 1, model = "big-1", ...rest } = more;
   const created_at = `2026-09-${day}:00:00.000Z`;
   return {
+    id: `ses_${agent}${day}`,
     agent: { id, name: agent, version, model: { id: model, provider: "anthropic" } },
     timing: { started_at: created_at },
     usage: { input_tokens: 0, output_tokens: 0, ...usage },
@@ -46,6 +47,8 @@ async function usage(line: string, { sessions = SESSIONS, priced = true, ...opti
     if (path.endsWith("/modelprices")) {
       return priced ? Response.json({ data: PRICES }) : apiError(404, "not found");
     }
+    if (path.startsWith("/v1/agents/")) return apiError(404, "not found");
+    if (path.endsWith("/events")) return Response.json({ data: [] });
     const start = Number(query.get("page"));
     const data = sessions.slice(start, start + 2);
     if (data.includes("fails")) return apiError(500, "down");
@@ -74,7 +77,7 @@ Deno.test("bars fit a narrow terminal, and show tokens when nothing has a price"
   ]);
 });
 
-Deno.test("JSON has the totals, with unpriced runs apart, from the two lists alone", async () => {
+Deno.test("JSON has the totals, with unpriced runs apart", async () => {
   const { json, requests } = await usage("--json");
   assert.deepEqual(json().total, {
     runs: 5,
@@ -94,8 +97,8 @@ Deno.test("JSON has the totals, with unpriced runs apart, from the two lists alo
     ],
   );
   assert.deepEqual(json().unpricedModels, ["mock-1"]);
-  const lists = requests.slice(1);
-  assert.deepEqual(lists.map(({ path }) => path), Array(3).fill("/v1/sessions"));
+  const lists = requests.filter(({ path }) => path === "/v1/sessions");
+  assert.equal(lists.length, 3);
   assert.ok(lists.every(({ query }) => query.get("include_archived") === "true"));
 });
 
@@ -111,12 +114,12 @@ Deno.test("each grouping has its rows", async () => {
   ) assert.deepEqual((await usage(`--by ${by} --query data[].[key,runs]`)).json(), rows, by);
 });
 
-Deno.test("a period goes to the server, and holds even if the server ignores it", async () => {
+Deno.test("a period's end goes to the server, and holds even if the server ignores it", async () => {
   const { stdout, requests } = await usage("--since 2026-09-13 --until 2026-09-13");
   assert.equal(stdout.split("\n").slice(1).join("\n"), "writer\t2\t1500000\t80\t0\t0\t1.5\t1\n");
-  const { query } = requests.at(-1);
+  const { query } = requests.findLast(({ path }) => path === "/v1/sessions");
   assert.deepEqual([query.get("created_at[gte]"), query.get("created_at[lt]")], [
-    "2026-09-13T00:00:00.000Z",
+    null,
     "2026-09-14T00:00:00.000Z",
   ]);
 });

@@ -108,6 +108,7 @@ export class SessionLog extends ThreadLog {
 
   charge(model: Row, used: Usage) {
     const { usage } = this.session;
+    this.session.updated_at = this.workspace.now();
     usage.input_tokens += used.input_tokens;
     usage.output_tokens += used.output_tokens;
     usage.cache_read_input_tokens += used.cache_read_input_tokens;

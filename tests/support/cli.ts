@@ -59,6 +59,7 @@ export function testContext(options: OrkOptions = {}, onWrite = () => {}) {
   const env: Record<string, string | undefined> = {
     NO_COLOR: "1",
     LANG: "C.UTF-8",
+    TZ: "UTC",
     ...server && { ORCA_REGISTRY_URL: server.url, ORCA_API_KEY: server.apiKey ?? TEST_KEY },
     ...options.env,
   };

@@ -1,10 +1,11 @@
 // Flags that name a time: an age such as `7d`, a date, or an RFC 3339 time.
 import type { Period } from "../../api/period.ts";
 import { invalidValue, UsageError } from "../../base/errors.ts";
+import { dayBounds } from "../../base/time_zone.ts";
 import { completedWith, type Flag, parsedOption } from "./options.ts";
 
-/** A time that may depend on the present. Both are in milliseconds since the epoch. */
-export type Moment = (now: number) => number;
+/** A time that may depend on the present or on the user's zone, in milliseconds since the epoch. */
+export type Moment = (now: number, timeZone: string) => number;
 
 export interface PeriodFlags {
   since?: Moment | undefined;
@@ -28,8 +29,8 @@ const COMMON_AGES = ["12h", "7d", "30d"];
 export function sinceOption(what: string): Flag<"--since <time>", Moment | undefined> {
   const option = parsedOption(
     "--since <time>",
-    `${what} since a UTC date, an RFC 3339 time, or an age like these`,
-    (flag, text) => parseMoment(flag, text, { intoDayMs: 0 }),
+    `${what} since a local date, an RFC 3339 time, or an age like these`,
+    (flag, text) => parseMoment(flag, text, "start"),
   );
   return completedWith(option, COMMON_AGES);
 }
@@ -39,7 +40,7 @@ export function untilOption(what: string): Flag<"--until <time>", Moment | undef
   const option = parsedOption(
     "--until <time>",
     `${what} by the end of a date, or before a time or an age`,
-    (flag, text) => parseMoment(flag, text, { intoDayMs: DAY_MS }),
+    (flag, text) => parseMoment(flag, text, "end"),
   );
   return completedWith(option, COMMON_AGES);
 }
@@ -57,9 +58,9 @@ export function ageOption<Usage extends string>(
   return completedWith(option, COMMON_AGES);
 }
 
-export function periodOf(flags: PeriodFlags, now: number): Period {
+export function periodOf(flags: PeriodFlags, now: number, timeZone: string): Period {
   const [since, until] = [flags.since, flags.until]
-    .map((moment) => moment && new Date(Math.max(0, moment(now))));
+    .map((moment) => moment && new Date(Math.max(0, moment(now, timeZone))));
   if (since && until && since >= until) {
     throw new UsageError(
       `--since (${since.toISOString()}) must be earlier than --until (${until.toISOString()})`,
@@ -72,19 +73,19 @@ export function periodOf(flags: PeriodFlags, now: number): Period {
 function parseMoment(
   flag: string,
   given: string,
-  { intoDayMs }: { intoDayMs: number },
+  edgeOfDay: "start" | "end",
 ): Moment | undefined {
   const text = given.trim();
   if (text === "") return undefined;
   const age = ageOf(text);
   if (age !== undefined) return (now) => now - age;
   const [, date = "", clock] = DATE_AND_TIME.exec(text.toUpperCase()) ?? [];
-  const time = clock ? Date.parse(`${date}T${clock}`) : Date.parse(date) + intoDayMs;
+  const time = Date.parse(clock ? `${date}T${clock}` : date);
   // `Date.parse` would take 30 February for a day in March.
   if (Number.isNaN(time) || !new Date(date).toISOString().startsWith(date)) {
     throw invalidValue(flag, given, FORMS);
   }
-  return () => time;
+  return (_now, timeZone) => clock ? time : dayBounds(date, timeZone)[edgeOfDay];
 }
 
 const DATE_AND_TIME =

@@ -114,3 +114,16 @@ export async function hurriedWorkspace(...[behaviour, config]: Parameters<typeof
 }
 
 export const typesIn = (log) => log.entries.map(({ event }) => event.type);
+
+/** A trigger of `helper`, which fires only when the test says so. */
+export async function addTrigger(engine, name: string) {
+  const [agent] = (await engine.api("GET /v1/agents")).data.filter((row) => row.name === "helper");
+  const [environment] = (await engine.api("GET /v1/environments")).data;
+  return await engine.api("POST /v1/triggers", {
+    name,
+    agent: agent.id,
+    session_mode: "SESSION_PER_EVENT",
+    source: { type: "cron", schedule: "0 2 * * *", payload: name },
+    session: { environment_id: environment.id },
+  });
+}

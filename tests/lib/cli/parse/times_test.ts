@@ -3,12 +3,12 @@ import { ageOption, periodOf, sinceOption, untilOption } from "../../../../lib/c
 
 const NOW = Date.parse("2026-09-14T10:00:00Z");
 
-function period(since: string, until = "") {
+function period(since: string, until = "", timeZone = "UTC") {
   const flags = {
     since: sinceOption("Runs").parse(since, undefined),
     until: untilOption("Runs").parse(until, undefined),
   };
-  return Object.values(periodOf(flags, NOW)).map((date) => date?.toISOString());
+  return Object.values(periodOf(flags, NOW, timeZone)).map((date) => date?.toISOString());
 }
 
 Deno.test("--since takes an age, a date or a time", () => {
@@ -45,4 +45,13 @@ Deno.test("an age is a length of time", () => {
   const option = ageOption("--older-than <age>", "");
   assert.equal(option.parse("30d", undefined), 30 * 86_400_000);
   assert.throws(() => option.parse("", undefined), /an age such as 30d/);
+});
+
+Deno.test("a date is a day of the user's zone, even one of 25 hours or with no midnight", () => {
+  assert.deepEqual(period("2026-10-25", "2026-10-25", "Europe/Berlin"), [
+    "2026-10-24T22:00:00.000Z",
+    "2026-10-25T23:00:00.000Z",
+  ]);
+  assert.equal(period("2018-11-04", "", "America/Sao_Paulo")[0], "2018-11-04T03:00:00.000Z");
+  assert.equal(period("2026-09-01T09:30Z", "", "Asia/Tokyo")[0], "2026-09-01T09:30:00.000Z");
 });
