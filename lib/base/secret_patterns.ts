@@ -99,6 +99,31 @@ export function findSecret(text: string, path = ""): FoundSecret | undefined {
   }
 }
 
+/**
+ * Where a token starts in a message, or -1. It takes more for a token than `findSecret` does, since
+ * a false match costs only a title or a line of history.
+ */
+export function indexOfToken(message: string): number {
+  const found = findSecret(message);
+  if (found) return found.index;
+  const labelled = [...message.matchAll(LABELLED_VALUE)]
+    .find(([, value = ""]) => /\d/.test(value) && /[a-z]/i.test(value) && !PLACEHOLDER.test(value));
+  return (labelled ?? [...message.matchAll(/[\w+/-]{24,}/g)].find(([word]) => isOpaque(word)))
+    ?.index ?? -1;
+}
+
+const LABELLED_VALUE =
+  /(?<=(?:token|secret|passw(?:or)?d|key|bearer)["']?(?: is)?[ :=]{1,3}["']?)([\w+/-]{16,})/gi;
+
+/** Random text in both cases. Hashes and ids have one case, and names seldom change it so often. */
+function isOpaque(word: string): boolean {
+  const body = word.replace(/^[a-z]+_/, "");
+  const count = (pattern: RegExp): number => body.match(pattern)?.length ?? 0;
+  const changes = count(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g);
+  return Math.min(count(/[a-z]/g), count(/[A-Z]/g)) >= body.length / 6 &&
+    changes >= body.length / 4;
+}
+
 const PLACEHOLDER = /example|your[-_]|(.)\1{7}|1234567|abcdefg/i;
 
 /** Documentation and tests are full of tokens such as `xoxb-your-token` and `ghp_xxxx…`. */

@@ -1,6 +1,12 @@
 // Working through the trials of a batch, several at a time, and only those that are left.
-import { shorten } from "../base/text.ts";
-import { type Goals, loadPrices, type RunPlan, type Runs, type RunSettings } from "../runs/mod.ts";
+import {
+  type Goals,
+  loadPrices,
+  type RunPlan,
+  type Runs,
+  type RunSettings,
+  titleFrom,
+} from "../runs/mod.ts";
 import type { PinnedAgent } from "./agents.ts";
 import type { Attachments } from "./attachments.ts";
 import { attempt, isOverrun, mayRetry, type Runner, withOverrun } from "./attempt.ts";
@@ -80,8 +86,6 @@ interface PlannedTrial {
   next: NextAttempt | undefined;
   stage: typeof STAGES[number];
 }
-
-const LONGEST_TITLE = 60;
 
 export class Batch {
   readonly runs: Runs;
@@ -206,10 +210,7 @@ export class Batch {
     const { id, agent, agentId, version, repeat, fingerprint, case: item } = trial;
     const made = await attempt(runner, {
       ...plans.get(agent)!,
-      title: shorten(
-        `${id}: ${item.prompt.slice(0, 200).replace(/\s+/g, " ").toWellFormed()}`,
-        LONGEST_TITLE,
-      ),
+      title: await titleFrom(`${id}: ${item.prompt}`),
       prompt: item.prompt,
       goals,
       labels: metadataOf({ batch, id, repeat, attempt: number, fingerprint }),

@@ -4,7 +4,6 @@ import { hasStatus } from "../api/errors.ts";
 import { createdId } from "../api/names.ts";
 import { SilentExit } from "../base/errors.ts";
 import { unlessEmpty } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
 import type { RunContext } from "./context.ts";
 import { NO_USAGE } from "./cost/usage.ts";
 import { type Mount, notesOn, resourcesOf, Uploads } from "./files/mounts.ts";
@@ -17,6 +16,7 @@ import type { Message } from "./message.ts";
 import { agentField, type RunPlan } from "./plan.ts";
 import { Run, UnconfirmedError } from "./run.ts";
 import { checkApplied, checkMetadata } from "./settings.ts";
+import { titleFrom, withoutToken } from "./title.ts";
 
 export interface StartOptions extends Omit<Message, "mounts"> {
   /** A function is called only if a session has to be made. */
@@ -35,7 +35,6 @@ export interface StartOptions extends Omit<Message, "mounts"> {
 
 const IDEMPOTENCY_KEY = "ork_request";
 export const IDEMPOTENCY_WINDOW_MS = 24 * 3_600_000;
-const LONGEST_TITLE = 60;
 
 /** The handle of a run that was there already has `isNew` unset, and replays it from its start. */
 export async function startRun(
@@ -77,7 +76,9 @@ async function create(
   plan: RunPlan,
   { filter, ...options }: StartOptions & { filter: SessionFilter | undefined },
 ): Promise<Run | undefined> {
-  const { prompt, goals, title = shorten(prompt.replace(/\s+/g, " "), LONGEST_TITLE) } = options;
+  const { prompt, goals } = options;
+  const title =
+    await (options.title === undefined ? titleFrom(prompt) : withoutToken(options.title));
   const { agent, environmentId, vaultIds } = plan.request;
   const metadata = { ...plan.request.metadata, ...options.labels, ...filter?.metadata };
   checkMetadata(metadata);

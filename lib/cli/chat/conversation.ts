@@ -65,7 +65,8 @@ class Conversation {
       await this.#surviving(() => this.#resume());
       while (!this.#leaving) {
         const text = await prompts.compose({ message, history: history.messages, complete });
-        await history.add(text);
+        // ork's own credential need not look like a token.
+        if (messages.redact(text) === text) await history.add(text);
         await this.#surviving(() => this.#act(text));
         await output.write("\n");
       }

@@ -47,10 +47,12 @@ export class History {
     return history;
   }
 
-  /** As in a shell, a message that starts with a space is not saved. */
+  /** As in a shell, a message that starts with a space is not saved. Nor is one with a token. */
   async add(message: string): Promise<void> {
     this.messages = withNewest(message, this.messages);
     if (message.startsWith(" ") || message.length > LONGEST_MESSAGE) return;
+    const { indexOfToken } = await import("../../base/secret_patterns.ts");
+    if (indexOfToken(message) !== -1) return;
     const { clock, interrupts: { signal } } = this.#context;
     await this.#withFile(async (path) => {
       await makePrivateDirectory(dirname(path));
