@@ -1,3 +1,4 @@
+import { isAbsolute, normalize, sep } from "node:path";
 import { withoutUserInfo } from "../../lib/api/url.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { REGISTRY_VARIABLES } from "../../lib/cli/connection/resolve.ts";
@@ -6,10 +7,17 @@ import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { completedWith, textOption } from "../../lib/cli/parse/options.ts";
 import { command, withOptions } from "../../lib/cli/parse/tree.ts";
 import { nonBlank, parseChoice } from "../../lib/cli/parse/values.ts";
-import { CLIENT_NAMES, CLIENTS } from "../../lib/mcp/clients.ts";
+import { CLIENT_NAMES, CLIENTS, type McpClient } from "../../lib/mcp/clients.ts";
 import { argumentsFor, type ServerFlags, serverOptions, settingsOf } from "./flags.ts";
 
-const VARIABLES = [...REGISTRY_VARIABLES, "ORCA_CONTEXT", "ORCA_CONFIG_DIR", "ORCA_ENVIRONMENT"];
+// Codex hands on few variables by itself, and without XDG_CONFIG_HOME the saved login is not found.
+const VARIABLES = [
+  ...REGISTRY_VARIABLES,
+  "ORCA_CONTEXT",
+  "ORCA_CONFIG_DIR",
+  "ORCA_ENVIRONMENT",
+  "XDG_CONFIG_HOME",
+];
 
 const DETAILS = `It changes no file, and with no client it prints the set-up of each. The flags of \
 \`ork mcp serve\`, --context and --registry-url go into the set-up. A credential never does: the \
@@ -33,27 +41,45 @@ export default function config(cli: Cli): AnyCommand {
       ? undefined
       : parseChoice("the client", given, { choices: CLIENT_NAMES, anyCase: true });
     const settings = await settingsOf(cli, flags as ServerFlags);
-    const launch = {
-      command: nonBlank(flags.command) ?? "ork",
-      args: ["mcp", "serve", ...argumentsFor(settings), ...await connectionArguments(cli)],
-      variables: VARIABLES.filter((variable) => context.env(variable)),
+    const connection = await connectionArguments(cli);
+    const variables = VARIABLES.filter((variable) => context.env(variable));
+    const setUpOf = (client: McpClient): string => {
+      const roots = settings.roots.folders.map((folder, index) =>
+        rootFor(client, { folder, typed: (flags as ServerFlags).root?.[index] ?? folder })
+      );
+      const args = ["mcp", "serve", ...argumentsFor(settings, roots), ...connection];
+      return client.setUp({ command: nonBlank(flags.command) ?? "ork", args, variables });
     };
     if (!name) {
       const sections = Object.values(CLIENTS)
-        .map(({ title, place, setUp }) => `# ${title}: ${place}\n${setUp(launch)}\n`);
+        .map((client) => `# ${client.title}: ${client.place}\n${setUpOf(client)}\n`);
       return await output.write(sections.join("\n"));
     }
-    const { title, place, passesVariables, setUp } = CLIENTS[name];
-    await output.write(`${setUp(launch)}\n`);
+    const { title, place, passesVariables, trustSetting } = CLIENTS[name];
+    await output.write(`${setUpOf(CLIENTS[name])}\n`);
     await messages.hint(`${title} reads this from ${place}.`);
-    if (!passesVariables && launch.variables.length > 0) {
+    if (trustSetting && !settings.readOnly) {
+      await messages.note(
+        `${title} will start runs without asking, as it must to work unattended. ` +
+          `Remove \`${trustSetting}\` to be asked.`,
+      );
+    }
+    if (!passesVariables && variables.length > 0) {
       await messages.warn(
-        `${title} will not hand on ${
-          launch.variables.join(", ")
-        }; save a context with \`ork login\``,
+        `${title} will not hand on ${variables.join(", ")}; save a context with \`ork login\``,
       );
     }
   });
+}
+
+/** A project's set-up is used in other people's checkouts, so a root inside the project stays relative. */
+function rootFor(
+  { projectFolder }: McpClient,
+  { folder, typed }: { folder: string; typed: string },
+): string {
+  const path = normalize(typed).replaceAll(sep, "/").replace(/\/$/, "");
+  if (!projectFolder || isAbsolute(typed) || /^(~|\.\.)(\/|$)/.test(path)) return folder;
+  return path === "." ? projectFolder : `${projectFolder}/${path}`;
 }
 
 async function connectionArguments({ flags, messages }: Cli): Promise<string[]> {

@@ -60,11 +60,11 @@ export async function settingsOf(cli: Cli, flags: ServerFlags): Promise<ServerSe
   };
 }
 
-/** The flags that give a server these settings, from any working directory. */
-export function argumentsFor(settings: ServerSettings): string[] {
-  const { readOnly, roots, rules: { approve, deny }, budget, environment, vaults } = settings;
+/** The flags that give a server these settings, with its roots spelt as given. */
+export function argumentsFor(settings: ServerSettings, roots: readonly string[]): string[] {
+  const { readOnly, rules: { approve, deny }, budget, environment, vaults } = settings;
   const repeated = {
-    "--root": roots.folders,
+    "--root": roots,
     "--approve": approve.map(({ text }) => text),
     "--deny": deny.map(({ text }) => text),
     "--environment": [environment],

@@ -21,7 +21,13 @@ export function systemContext(): Context {
   trapSignals(interrupts);
   const inherited = Deno.env.toObject();
   trustSystemCertificates();
-  const env: Context["env"] = (name) => Deno.env.get(name) || undefined;
+  const env: Context["env"] = (name) => {
+    const value = Deno.env.get(name);
+    // An MCP client hands on its set-up's placeholder for a variable that it does not have itself.
+    const isPlaceholder = value?.replace(/^\$\{(?:env:)?(\w+)(?::-)?\}$/, "$1") === name &&
+      value !== name;
+    return isPlaceholder ? undefined : value || undefined;
+  };
   const stderr = outputStream(Deno.stderr, writeStderr);
   const writeStdout = stdoutWriter();
   // A terminal is still written to after an interrupt, to put it back as it was.

@@ -2,6 +2,7 @@
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import type { SessionResource } from "../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../base/errors.ts";
+import { sha256Hex } from "../base/crypto.ts";
 import { explainSecrets } from "../base/withheld.ts";
 import type { Context } from "../system/context.ts";
 import { describeSkipped, type Folder, readFolder } from "../system/folder_listing.ts";
@@ -16,6 +17,7 @@ import {
 } from "../runs/mod.ts";
 import { isDirectory } from "../system/directories.ts";
 import type { Input } from "../system/input.ts";
+import { sha256OfFile } from "../system/user_files.ts";
 
 export class Roots {
   /** With their links resolved. A relative path starts from the first. */
@@ -76,6 +78,24 @@ export class Roots {
     if (folder.files.length === 0) throw new UsageError(`${quote(shown)} holds no file to send`);
     warnings.push(...describeSkipped(shown, folder));
     return folder;
+  }
+
+  /** Changes when any file that these paths would send does. */
+  async fingerprint(paths: readonly string[]): Promise<string> {
+    const hashes: [string, string][] = [];
+    for (const path of paths) {
+      const real = await this.#locate(path);
+      const files = await isDirectory(real)
+        ? (await this.#folder(real, path, [])).files.map((file) => resolve(real, file))
+        : [real];
+      for (const file of files) {
+        const hash = await sha256OfFile(file).catch((cause: unknown) => {
+          throw unreadable(path, cause);
+        });
+        hashes.push([relative(real, file), hash]);
+      }
+    }
+    return await sha256Hex(JSON.stringify(hashes));
   }
 
   /** A model chose the path, so naming a file does not exempt it as `--file` would. */

@@ -20,6 +20,8 @@ export const STATUS = z.enum(STATUS_FILTERS).describe(
   "running and waiting are not over; waiting needs answer_call. Only ok is a success",
 );
 
+export const STOPPING = z.boolean().optional().describe("It was asked to stop, and still works");
+
 export function statusOf({ status }: Pick<RunResult, "status">): z.output<typeof STATUS> {
   return status === "waiting" ? status : turnStatusOf(status);
 }
@@ -43,6 +45,7 @@ export function tokensOf(usage: Usage): z.input<typeof TOKENS> {
 export const RUN_STATE = z.object({
   run_id: z.string(),
   status: STATUS,
+  stopping: STOPPING,
   answer: z.string().optional().describe("The agent's last message, once the run is over"),
   error: z.string().optional().describe("Why it did not end ok"),
   pending_calls: z.array(z.object({
@@ -67,7 +70,13 @@ export function runState(
   const status = statusOf(result);
   const state = { run_id: id, status, tokens: usage && tokensOf(usage), cost_usd: costUsd };
   const detail = (text: string): string => shorten(redact(text), LONGEST_DETAIL);
-  if (status === "running") return { ...state, next: "It goes on. Call wait_for_run." };
+  if (status === "running") {
+    return {
+      ...state,
+      stopping: result.stopping || undefined,
+      next: "It goes on. Call wait_for_run.",
+    };
+  }
   if (status === "waiting") {
     return {
       ...state,

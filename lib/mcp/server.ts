@@ -3,14 +3,18 @@
 // @ts-types="@modelcontextprotocol/sdk/server/mcp"
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { OrkError, reasonOf } from "../base/errors.ts";
+import type { Json } from "../base/json.ts";
+import { timeZoneOf } from "../base/time_zone.ts";
 import { VERSION } from "../base/version.ts";
 import { abortable } from "../system/clock.ts";
+import { StateStore } from "../system/state.ts";
+import { repairArguments } from "./arguments.ts";
 import { callTool } from "./call.ts";
 import { Deliveries } from "./deliveries.ts";
 import type { Host, ServerSettings } from "./settings.ts";
 import { openStdio } from "./stdio.ts";
 import { Supervisor } from "./supervisor.ts";
-import type { Tool } from "./tool.ts";
+import type { ServerState, Tool } from "./tool.ts";
 import { getAgent, listAgents } from "./tools/agents.ts";
 import { answerCall } from "./tools/answer.ts";
 import { sendMessage, startRun } from "./tools/messages.ts";
@@ -39,7 +43,10 @@ export async function serve(host: Host, settings: ServerSettings): Promise<void>
   const lifetime = { closing: closing.signal, closed: closed.signal };
   const supervisor = new Supervisor();
   const underWay = new Set<Promise<unknown>>();
-  for (const tool of toolsFor(settings, { supervisor, deliveries: new Deliveries(supervisor) })) {
+  const state = new StateStore(host.context);
+  const deliveries = new Deliveries(supervisor, { state, rules: settings.rules });
+  const tools = toolsFor({ settings, supervisor, deliveries, timeZone: timeZoneOf(host.context) });
+  for (const tool of tools) {
     const { name, title, description, effect, input: inputSchema, output: outputSchema } = tool;
     if (settings.readOnly && effect !== "reads") continue;
     const annotations = {
@@ -58,6 +65,12 @@ export async function serve(host: Host, settings: ServerSettings): Promise<void>
   server.server.onerror = (error) => void host.reporter.warn(protocolFault(error));
 
   const { transport, ended, flush } = openStdio(host.context);
+  // The SDK calls this before its own handler, which checks the arguments.
+  transport.onmessage = (message) => {
+    const params = "method" in message && message.method === "tools/call" && message.params;
+    const tool = params && tools.find(({ name }) => name === params.name);
+    if (tool) params.arguments = repairArguments(params.arguments as Json, tool.input);
+  };
   async function finishCalls(): Promise<void> {
     // The SDK takes a few promise steps to pass on a request, and a few more to send its reply.
     await clock.sleep(0);
@@ -79,11 +92,7 @@ export async function serve(host: Host, settings: ServerSettings): Promise<void>
   }
 }
 
-function toolsFor(
-  settings: ServerSettings,
-  { supervisor, deliveries }: { supervisor: Supervisor; deliveries: Deliveries },
-): Tool[] {
-  const state = { settings, supervisor, deliveries };
+function toolsFor(state: ServerState): Tool[] {
   return [
     listAgents,
     getAgent,
@@ -96,7 +105,7 @@ function toolsFor(
     cancelRunTool(state),
     listOutputFiles,
     readOutputFile,
-    getUsage,
+    getUsage(state),
   ];
 }
 

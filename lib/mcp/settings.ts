@@ -18,7 +18,7 @@ export interface ServerSettings {
 }
 
 export interface Host {
-  context: Pick<Context, "stdin" | "stdout" | "clock" | "interrupts">;
+  context: Pick<Context, "stdin" | "stdout" | "clock" | "env" | "os" | "interrupts">;
   /** Asked at each call, so that a server can start before there is a login or an engine. */
   api(): Promise<ApiClient>;
   /** Used when neither the server's settings nor the call name one. */

@@ -12,6 +12,8 @@ export interface ServerState {
   settings: ServerSettings;
   supervisor: Supervisor;
   deliveries: Deliveries;
+  /** The user's. */
+  timeZone: string;
 }
 
 export interface Call {

@@ -59,7 +59,8 @@ export function answerCall({ settings, supervisor }: ServerState): Tool {
     output: z.object({
       run_id: z.string(),
       call_id: z.string(),
-      sent: z.enum(["allow", "deny", "result"]).describe("deny after allow: the user refused"),
+      sent: z.enum(["allow", "deny", "result"])
+        .describe("deny after allow: the user refused, or the client did by its own policy"),
       reason: z.string().optional(),
       next: NEXT,
     }),
@@ -91,9 +92,11 @@ async function findPending(
 }
 
 function answerWanted(
-  { decision, reason, result, is_error: isError }: z.output<typeof INPUT>,
+  { decision, reason, result: given, is_error: isError }: z.output<typeof INPUT>,
   { needs }: ToolCall,
 ): Answer {
+  // Some clients fill in every field.
+  const result = decision && (given === "" || given === "null") ? undefined : given;
   if (decision === "deny" && result === undefined) return { decision, reason };
   if (needs === "approval" && decision && result === undefined) return { decision };
   if (needs === "result" && !decision && result !== undefined) {
@@ -142,7 +145,10 @@ async function usersAnswer(
   }).catch((error: unknown) => {
     throw unapproved(`asking the user failed: ${reasonOf(error)}`);
   });
-  if (action === "cancel") throw unapproved("the user closed the question");
+  // A client that runs with nobody there, such as `codex exec`, cancels or declines by itself.
+  if (action === "cancel") {
+    throw unapproved("the client gave no answer, as it does when nobody is there to ask");
+  }
   if (action === "accept" && content?.approve === true) return { decision: "allow" };
   const reason = typeof content?.reason === "string" ? content.reason.trim() : "";
   return { decision: "deny", reason: reason || undefined };

@@ -26,7 +26,7 @@ import {
 const MOST_PATHS = 50;
 
 const REQUEST_ID = reference(
-  "Any text. Calls with the same arguments are taken for retries, and do the work once. Give " +
+  "Any text. Calls with the same arguments and files are taken for retries, and do the work once. Give " +
     "each its own request_id to have the same work done again",
 ).optional();
 
@@ -42,12 +42,21 @@ async function deliver(
   { settings, deliveries }: ServerState,
   { background, warnings }: Call,
   { input, ...delivery }:
-    & { input: { request_id?: string | undefined } }
-    & Pick<Delivery, "lane" | "send">,
+    & { input: { request_id?: string | undefined; files?: string[] | undefined } }
+    & Pick<Delivery, "runId" | "send">,
 ): Promise<z.input<typeof RECEIPT>> {
+  const { roots, rules, budget, environment, vaults } = settings;
+  const { files = [] } = input;
   const { runId, repeated } = await deliveries.deliver(background, {
     ...delivery,
-    identity: [input, settings.rules.deny.map(({ text }) => text)],
+    lane: delivery.runId ?? JSON.stringify(input),
+    identity: async () => [
+      input,
+      rules.deny.map(({ text }) => text),
+      ...files.length > 0 ? [await roots.fingerprint(files)] : [],
+      // Servers with other settings share this machine's records, and would start another run.
+      ...input.request_id === undefined ? [budget, environment, vaults] : [],
+    ],
     hasRequestId: input.request_id !== undefined,
   });
   const again = repeated ? " To have the work done once more, give a new request_id." : "";
@@ -103,7 +112,7 @@ export function startRun(state: ServerState): Tool {
       const prompt = checkedPrompt(input.prompt);
       return await deliver(state, call, {
         input,
-        async send(key): Promise<Receipt> {
+        async send({ key, earlier, begin }): Promise<Receipt> {
           const files = await roots.mounts(input.files ?? []);
           warnings.push(...files.warnings);
           const [agent, environment] = await Promise.all([
@@ -118,7 +127,10 @@ export function startRun(state: ServerState): Tool {
             vaults: vaults.length > 0 ? vaults : undefined,
           });
           commit(call);
-          const idempotencyKey = input.request_id === undefined ? undefined : key;
+          const idempotencyKey = input.request_id === undefined
+            ? earlier ?? crypto.randomUUID()
+            : key;
+          await begin(idempotencyKey);
           const run = await background.start({
             ...plan,
             prompt,
@@ -126,7 +138,7 @@ export function startRun(state: ServerState): Tool {
             title: input.title,
             idempotencyKey,
           });
-          return { run, repeated: !run.isNew };
+          return { runId: run.id, run, repeated: !run.isNew };
         },
       });
     },
@@ -141,6 +153,18 @@ async function allowedEnvironment(
   const id = await runs.environmentId(fixed ?? asked);
   if (!fixed || !asked || await runs.environmentId(asked) === id) return id;
   throw new UsageError(`this server starts runs only in the environment ${quote(fixed)}`);
+}
+
+/** Whether the run got this message after a time on the server's clock. Its first one is no retry's. */
+async function hasMessage(
+  runs: Runs,
+  id: string,
+  { prompt, after }: { prompt: string; after: number },
+): Promise<boolean> {
+  const messages = (await runs.history(id)).events.filter((event) => event.type === "user_message");
+  return messages.slice(after > 0 ? 1 : 0).some(({ text, ts = "" }) =>
+    text.trim() === prompt.toWellFormed() && !(Date.parse(ts) < after)
+  );
 }
 
 export function sendMessage(state: ServerState): Tool {
@@ -164,9 +188,14 @@ export function sendMessage(state: ServerState): Tool {
       const prompt = checkedPrompt(input.message);
       return await deliver(state, call, {
         input,
-        lane: id,
-        async send(): Promise<Receipt> {
+        runId: id,
+        async send({ earlier, unrecordedSince, begin }): Promise<Receipt> {
+          const after = earlier === undefined ? unrecordedSince : Number(earlier);
+          if (after !== undefined && await hasMessage(call.runs, id, { prompt, after })) {
+            return { runId: id, repeated: true };
+          }
           let mounts: readonly Mount[] = [];
+          let lastTurnEnd = 0;
           const run = await call.background.attach(id, {
             from: "next",
             settings: rules,
@@ -177,6 +206,7 @@ export function sendMessage(state: ServerState): Tool {
                   hints: ["First let it end with wait_for_run, or stop it with cancel_run."],
                 });
               }
+              lastTurnEnd = Date.parse(info.finishedAt ?? "") || 0;
               if (!hasBudget(info.session, budget)) {
                 throw new OrkError(
                   `run ${id} was not started with this server's limit of ${describeBudget(budget)}`,
@@ -191,8 +221,9 @@ export function sendMessage(state: ServerState): Tool {
             },
           });
           commit(call);
+          await begin(String(lastTurnEnd));
           await run.send({ prompt, mounts });
-          return { run, repeated: false };
+          return { runId: id, run, repeated: false };
         },
       });
     },

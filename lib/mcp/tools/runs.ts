@@ -12,7 +12,7 @@ import {
   summaryOf,
 } from "../../runs/mod.ts";
 import { rowLimit, TEXT_OFFSET, textPage } from "../bounds.ts";
-import { eventText, RUN_STATE, runState, STATUS, statusOf } from "../run_view.ts";
+import { eventText, RUN_STATE, runState, STATUS, statusOf, STOPPING } from "../run_view.ts";
 import { type Call, NEXT, reference, RUN_ID, type ServerState, type Tool, tool } from "../tool.ts";
 
 const LONGEST_TITLE = 200;
@@ -22,6 +22,7 @@ const SUMMARY = z.object({
   agent: z.string(),
   title: z.string(),
   status: STATUS,
+  stopping: STOPPING,
   started_at: z.string().optional(),
   finished_at: z.string().optional(),
 });
@@ -33,6 +34,7 @@ function rowOf({ redact }: Call, run: RunInfo): z.output<typeof SUMMARY> {
     agent: profile,
     title: shorten(redact(title), LONGEST_TITLE),
     status: statusOf(run),
+    stopping: run.stopping || undefined,
     started_at: run.startedAt,
     finished_at: run.finishedAt,
   };
@@ -117,7 +119,7 @@ export function getRun({ supervisor, deliveries }: ServerState): Tool {
     run: async ({ run_id: id, show, offset }, call) => {
       const run = await supervisor.confirm(await call.runs.history(id));
       const summary = rowOf(call, run);
-      if (isOver(run)) deliveries.settle(id);
+      if (isOver(run)) await deliveries.settle(id);
       if (show === "answer") return { ...summary, ...runState(call, run, offset) };
       const lines = run.events.flatMap((event) => eventText(event) ?? []);
       const again = "get_run for the transcript";
@@ -146,7 +148,7 @@ export function cancelRunTool({ supervisor, deliveries }: ServerState): Tool {
       const run = await background.cancel(run_id);
       const { id, cancelled } = run;
       const status = (await supervisor.confirm(run)).status;
-      deliveries.settle(id);
+      await deliveries.settle(id);
       const next = cancelled && status === "running"
         ? "It has not stopped yet. wait_for_run tells when it has."
         : undefined;

@@ -53,7 +53,7 @@ export function waitForRun({ supervisor, deliveries }: ServerState): Tool {
           if (error !== stop.reason || call.runs.signal?.aborted) throw error;
         }
         const result = await run.snapshot();
-        if (isOver(result)) deliveries.settle(id);
+        if (isOver(result)) await deliveries.settle(id);
         return {
           ...runState(call, result),
           activity: result.status === "running" ? activity : undefined,

@@ -60,7 +60,7 @@ Deno.test("only the user's explicit yes approves a call, which they see whole", 
     const call = await pausedCall(mcp);
     const input = { ...call, decision: "allow" };
     if (sent) assert.equal((await mcp.call("answer_call", input)).sent, sent);
-    else assert.match(await mcp.failure("answer_call", input), /still waits/);
+    else assert.match(await mcp.failure("answer_call", input), /still waits: (?!the user)/);
     assert.equal((await mcp.wait(call.run_id)).status, sent ? "ok" : "waiting");
     assert.deepEqual(engine.log().toolsRun, sent === "allow" ? ["bash"] : []);
     assert.match(

@@ -20,9 +20,10 @@ Deno.test("each client gets its own format, and stdout holds nothing else", asyn
 command = "C:\\My \"Tools\"\\ork.exe"
 args = ["mcp", "serve"]
 tool_timeout_sec = 3660
+default_tools_approval_mode = "approve"
 `,
   );
-  assert.equal((await config("")).stdout.match(/^# /gm)?.length, 5);
+  assert.equal((await config("")).stdout.match(/^# /gm)?.length, 6);
   const unknown = await config("emacs");
   assert.deepEqual([unknown.code, /claude-code/.test(unknown.stderr)], [2, true]);
 });
@@ -32,7 +33,8 @@ Deno.test("the set-up starts a server with the same flags, from any folder", asy
   await using dir = await tempDir();
   const flags =
     "--root . --approve * --deny bash --environment dev --max-cost 0.5 --request-timeout 5s";
-  const { args } = (await config(`cursor ${flags}`, { cwd: dir.path })).json().mcpServers.ork;
+  const { args } =
+    (await config(`claude-desktop ${flags}`, { cwd: dir.path })).json().mcpServers.ork;
   assert.deepEqual(args.slice(0, 4), ["mcp", "serve", "--root", dir.path]);
   await using mcp = await connect(engine, args.slice(2).join(" "));
   assert.deepEqual([(await mcp.run("careful")).status, engine.log().toolsRun], ["ok", []]);
@@ -41,7 +43,8 @@ Deno.test("the set-up starts a server with the same flags, from any folder", asy
 Deno.test("a credential is handed on by name, and never written", async () => {
   const env = { ORCA_API_KEY: "a-secret-value" };
   const spellings = {
-    "claude-code": '"ORCA_API_KEY": "${ORCA_API_KEY}"',
+    "claude-code": '"ORCA_API_KEY": "${ORCA_API_KEY:-}"',
+    "gemini": '"ORCA_API_KEY": "${ORCA_API_KEY}"',
     "cursor": '"ORCA_API_KEY": "${env:ORCA_API_KEY}"',
     "vscode": '"ORCA_API_KEY": "${env:ORCA_API_KEY}"',
     "codex": 'env_vars = ["ORCA_API_KEY"]',
@@ -60,4 +63,35 @@ Deno.test("a credential is handed on by name, and never written", async () => {
     ["--context", "prod", "--registry-url", "https://orca.example.com"],
   );
   assert.match(stderr, /credential is left out/);
+});
+
+Deno.test("a project's set-up names no folder of its author's, unless it lies outside", async () => {
+  await using dir = await tempDir({ "app/src/a": "", "other/b": "" });
+  const rootsFor = async (client: string) => {
+    const line = `${client} --root . --root ./src/ --root ../other --root ${dir.join("app")}`;
+    const { mcpServers, servers } = (await config(line, { cwd: dir.join("app") })).json();
+    return (mcpServers ?? servers).ork.args.slice(2).filter((word) => word !== "--root");
+  };
+  const fixed = [dir.join("other"), dir.join("app")];
+  for (const client of ["claude-code", "gemini"]) {
+    assert.deepEqual(await rootsFor(client), [".", "./src", ...fixed]);
+  }
+  for (const client of ["cursor", "vscode"]) {
+    assert.deepEqual(await rootsFor(client), [
+      "${workspaceFolder}",
+      "${workspaceFolder}/src",
+      ...fixed,
+    ]);
+  }
+});
+
+Deno.test("Gemini CLI's set-up works unattended, and says so", async () => {
+  const { json, stderr } = await config("gemini");
+  assert.deepEqual(json().mcpServers.ork, {
+    command: "ork",
+    args: ["mcp", "serve"],
+    timeout: 3_660_000,
+    trust: true,
+  });
+  assert.match(stderr, /start runs without asking.*Remove `trust`/);
 });

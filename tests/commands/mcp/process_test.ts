@@ -4,6 +4,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { BUNDLE_COMMAND, bundleProcess, isolatedEnv } from "../../support/bundle.ts";
+import { tempDir } from "../../support/files.ts";
 import { countOf, heldScript, until, workspace } from "./support.ts";
 
 const envFor = (engine) => ({ ORCA_REGISTRY_URL: engine.url, ORCA_API_KEY: engine.apiKey });
@@ -11,8 +12,8 @@ const envFor = (engine) => ({ ORCA_REGISTRY_URL: engine.url, ORCA_API_KEY: engin
 const toolCall = (id: number, name: string, input: object) =>
   JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params: { name, arguments: input } });
 
-async function spawn(engine, lines: string[], flags: string[] = []) {
-  const child = bundleProcess(["mcp", "serve", ...flags], { stdin: "piped", env: envFor(engine) })
+async function spawn(engine, lines: string[], flags: string[] = [], env: object = envFor(engine)) {
+  const child = bundleProcess(["mcp", "serve", ...flags], { stdin: "piped", env })
     .spawn();
   const stdin = child.stdin.getWriter();
   const ended = child.output().then(({ code, stdout, stderr }) => ({
@@ -87,4 +88,18 @@ Deno.test("a message that is too large ends it with an error", async () => {
   await close();
   assert.deepEqual([code, replies], [1, []]);
   assert.match(stderr, /larger than the limit of 16 MiB/);
+});
+
+Deno.test("a placeholder for a variable that the user lacks gives way to the saved login", async () => {
+  await using engine = await workspace();
+  const contexts = { default: { registry_url: engine.url, api_key: engine.apiKey } };
+  await using dir = await tempDir({ "config.json": JSON.stringify({ version: 1, contexts }) });
+  const { ended, close } = await spawn(engine, [toolCall(1, "list_agents", {})], [], {
+    ORCA_CONFIG_DIR: dir.path,
+    ORCA_REGISTRY_URL: "${ORCA_REGISTRY_URL}",
+    ORCA_API_KEY: "${env:ORCA_API_KEY}",
+    ORCA_CONTEXT: "${ORCA_CONTEXT:-}",
+  });
+  await close();
+  assert.match((await ended).replies[0].result.content[0].text, /"name":"helper"/);
 });
