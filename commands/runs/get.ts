@@ -48,6 +48,9 @@ export default function get(cli: Cli): AnyCommand {
         await output.print(record, { ...view, layout: () => pipedLayout(record, full) });
       }
       if (output.format !== "text") return;
+      if (run.stopping) {
+        await cli.messages.note(`Run ${id} was asked to stop, and is still working.`);
+      }
       for (const call of run.pending) {
         await cli.messages.note(howToAnswer(cli, run.session, call).join("\n"));
       }

@@ -14,6 +14,8 @@ export type RunSummary = {
   finishedAt: string | undefined;
   /** The ids of the tool calls that a paused run needs answers to. */
   waitingFor: string[] | undefined;
+  /** Set while a run that was asked to stop still works. */
+  stopping: true | undefined;
 };
 
 export type RunRecord = RunSummary & {
@@ -27,13 +29,14 @@ export function turnStatusOf(status: RunStatus): TurnStatus {
 }
 
 export function summaryOf(
-  { id, session, status, startedAt, finishedAt, pending }: RunInfo,
+  { id, session, status, stopping, startedAt, finishedAt, pending }: RunInfo,
 ): RunSummary {
   const { agent, title = "" } = session;
   return {
     id,
     subTask: { profile: agent.name ?? agent.id ?? "", title, sessionId: id },
     status: turnStatusOf(status),
+    stopping: stopping || undefined,
     startedAt,
     finishedAt,
     waitingFor: pending.length > 0 ? pending.map((call) => call.id) : undefined,

@@ -20,6 +20,8 @@ export interface RunInfo {
   id: string;
   session: RunSession;
   status: RunStatus;
+  /** It was asked to stop, and still works. Its status is `running` until it has stopped. */
+  stopping: boolean;
   /** Why it did not end `ok`. */
   error: string | undefined;
   /** The calls that it waits on. */
@@ -60,6 +62,7 @@ export function infoOf(
     id: session.id,
     session,
     status: unmet ? "unmet" : ending?.status ?? (pending.length > 0 ? "waiting" : "running"),
+    stopping: !ending && state.isInterrupted,
     error: ending && ending.status !== "ok" ? ending.reason ?? error : unmet,
     pending,
     // A server that keeps no `timing` still knows when the session was made.

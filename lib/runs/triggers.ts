@@ -7,7 +7,9 @@ import { quote, UsageError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isWantedSession, type SessionFilter, type SessionPage, sessionPages } from "./list.ts";
 import type { RunContext } from "./context.ts";
+import { probe } from "./log/probe.ts";
 import { type RunSession, sessionOf } from "./log/session.ts";
+import { infoOf, type RunInfo } from "./result.ts";
 import type { RunSettings } from "./settings.ts";
 
 const LONGEST_TITLE = 1024;
@@ -39,6 +41,19 @@ export function firingOf({ name = "", agent, source: { payload }, session }: Tri
     title: title && shorten(title, LONGEST_TITLE),
     prompt: payload,
   };
+}
+
+/** The run of the trigger's latest firing, if it has fired. */
+export async function lastRunOf(context: RunContext, id: string): Promise<RunInfo | undefined> {
+  const [row] = rowsIn(
+    await context.api.json({
+      path: TRIGGER_SESSIONS.path(id),
+      query: { limit: 1, include_archived: true },
+      action: "list the trigger's runs",
+      signal: context.signal,
+    }),
+  );
+  return row ? infoOf(await probe(context, sessionOf(row, ""))) : undefined;
 }
 
 /**

@@ -37,7 +37,11 @@ export default function triggers(): AnyCommand {
     summary: "Manage triggers, which start sessions on a schedule or from a topic",
     examples: ["ork agent triggers list", "ork agent triggers pause digest"],
     subcommands: {
-      list: listCommand(TRIGGER, { filters: () => [agentFilter()] }),
+      list: listCommand(TRIGGER, {
+        filters: () => [agentFilter()],
+        terminalView: async (cli, rows) =>
+          (await import("./list_view.ts")).withResults(cli, rows, TRIGGER.view),
+      }),
       get: getCommand(TRIGGER),
       create: createCommand(TRIGGER, TRIGGER_FORM, {
         details: "With --schedule and --payload it is a cron trigger, with a session per firing. " +

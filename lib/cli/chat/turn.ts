@@ -57,7 +57,9 @@ export class Turn {
       if (!(error instanceof InterruptedError) || cli.signal.aborted) throw error;
       // Ctrl-C at a question reaches the question, and not `interrupt`.
       this.#interruption ??= run.interrupt();
-      await cli.messages.hint("(cancelled)");
+      await cli.messages.hint(
+        this.#stop.signal.aborted ? "(asked to stop, and may still be working)" : "(cancelled)",
+      );
     } finally {
       // An interrupt that arrived after the next message would cancel that one.
       await this.#interruption;

@@ -93,7 +93,9 @@ export function statusPaint(status: string, style: Style): Paint {
   if (/^(error|fail|failed|unhealthy|invalid|interrupted|conflict)$/i.test(status)) {
     return style.red;
   }
-  if (/^(running|rescheduling|paused|pending|waiting|warn)$/i.test(status)) return style.yellow;
+  if (/^(running|stopping|rescheduling|paused|pending|waiting|warn)$/i.test(status)) {
+    return style.yellow;
+  }
   return /^(archived|terminated|cancelled|skip|skipped)$/i.test(status) ? style.dim : String;
 }
 

@@ -1,5 +1,5 @@
 import type { Collection } from "../../api/collections.ts";
-import { LARGEST_PAGE, nextCursor, pages } from "../../api/paging.ts";
+import { LARGEST_PAGE, mergePages, nextCursor, pages, rowsIn } from "../../api/paging.ts";
 import type { Query } from "../../api/url.ts";
 import type { Json } from "../../base/json.ts";
 import { shellWord } from "../../base/shell.ts";
@@ -21,8 +21,8 @@ import {
 } from "./resource.ts";
 
 export interface ListOptions<Row> extends Partial<CommandSpec> {
-  /** A terminal's view, where that needs more than the list holds. */
-  terminalView?: (cli: Cli) => Promise<ReplyView<Row>>;
+  /** A terminal's view of these rows, where that needs more than the list holds. */
+  terminalView?: (cli: Cli, rows: Row[]) => Promise<ReplyView<Row>>;
   filters?: () => Filter[];
   /** Makes a negative `--limit` an error, where it would be ignored with a warning. */
   strictLimit?: boolean;
@@ -45,7 +45,8 @@ export function listCommand<Row extends Json>(
       await list.print(cli, {
         path: await locateList(cli, resource, flags),
         flags,
-        view: terminalView && cli.output.forPeople ? await terminalView(cli) : resource.view,
+        view: resource.view,
+        terminalView: cli.output.forPeople ? terminalView : undefined,
         beta: wantsBeta(cli, resource),
       });
     });
@@ -113,10 +114,11 @@ class PagedList {
 
   async print<Row>(
     cli: Cli,
-    { path, flags, view, beta = false }: {
+    { path, flags, view, terminalView, beta = false }: {
       path: string;
       flags: { all?: boolean; limit?: number };
       view: ReplyView<Row>;
+      terminalView?: ListOptions<Row>["terminalView"] | undefined;
       beta?: boolean;
     },
   ): Promise<void> {
@@ -126,13 +128,16 @@ class PagedList {
     const given = await filterQuery(cli, this.#filters, flags);
     const query: Query = { ...given, limit: limit > 0 ? limit : all ? largestPage : undefined };
     const request = { path, query, beta, action: `list ${plural}` };
-    const listView = { empty: `No ${plural}.`, ...view };
+    const empty = `No ${plural}.`;
     const api = await cli.apiFor(this.#collection);
-    if (all) return await cli.output.printPages(pages(api, request), listView);
+    if (all && !terminalView) {
+      return await cli.output.printPages(pages(api, request), { empty, ...view });
+    }
 
-    const page = await api.json(request);
-    await cli.output.print(page, listView);
-    const next = nextCursor(page, query);
+    const page = await (all ? mergePages(pages(api, request)) : api.json(request));
+    const rows = terminalView ? rowsIn(page).map((row) => view.read(row)) : [];
+    await cli.output.print(page, { empty, ...await terminalView?.(cli, rows) ?? view });
+    const next = !all && nextCursor(page, query);
     if (next && cli.output.forPeople) {
       const flag = `--${next.parameter.replace("_", "-")}`;
       await cli.messages.hint(

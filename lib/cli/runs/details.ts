@@ -1,25 +1,46 @@
 // One run for a person to read: on a terminal, or as a page of Markdown.
 import { ENVIRONMENTS, itemPath } from "../../api/collections.ts";
-import { listOutputs, type RunHistory, type Runs, summaryOf } from "../../runs/mod.ts";
+import { timeZoneOf, zonedTime } from "../../base/time_zone.ts";
+import {
+  listOutputs,
+  type RunEvent,
+  type RunHistory,
+  type Runs,
+  summaryOf,
+} from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { statusPaint } from "../output/terminal.ts";
 import { canvasOf } from "../render/canvas.ts";
+import type { DetailCanvas } from "../render/excerpt.ts";
 import { type Labelled, labelledLines } from "../render/labelled.ts";
 import { markdownPage } from "../render/page.ts";
 import { asLines } from "../render/region.ts";
 import { RunView } from "../render/run_view.ts";
 import { estimateText, tokensText } from "../render/status.ts";
-import { formatDuration, formatTime } from "../transcript/format.ts";
+import { formatDuration } from "../transcript/format.ts";
 
 const MOST_FILES = 10;
+/** The room for `09:30:00 ` before each line of the transcript. */
+const GUTTER = 9;
+/** A terminal that is narrower needs all its width for the text. */
+const NARROWEST_WITH_TIMES = 60;
+
+/** `2026-09-14 11:30:00 +02:00`, in three parts. */
+function localTime(timestamp: string | undefined, timeZone: string): string[] {
+  const ms = Date.parse(timestamp ?? "");
+  if (Number.isNaN(ms)) return [];
+  const time = zonedTime(ms, timeZone);
+  const clock = time.toPlainTime().toString({ smallestUnit: "second" });
+  return [time.toPlainDate().toString(), clock, time.offsetNanoseconds ? time.offset : "UTC"];
+}
 
 /** What the transcript does not say. A fact that the server cannot give is left out. */
 async function factsOf(
   runs: Runs,
   run: RunHistory,
-  full: boolean,
+  { full, timeZone }: { full: boolean; timeZone: string },
 ): Promise<[label: string, value: string][]> {
-  const { session, usage, costUsd, status, startedAt, finishedAt } = run;
+  const { session, usage, costUsd, status, stopping, startedAt, finishedAt, events } = run;
   const { api, signal } = runs;
   const { id, agent, environment_id: environmentId } = session;
   const { subTask } = summaryOf(run);
@@ -41,9 +62,12 @@ async function factsOf(
     ["Model", agent.model.id],
     ["Environment", environment || environmentId],
     ["Title", subTask.title],
-    ["Status", status],
+    ["Status", stopping ? "stopping" : status],
     ["Outcome", [outcome?.result, outcome?.explanation].filter(Boolean).join(": ")],
-    ["Started", startedAt && formatTime(startedAt) + (startedAt.endsWith("Z") ? " UTC" : "")],
+    ["Started", localTime(startedAt, timeZone).join(" ")],
+    finishedAt
+      ? ["Finished", localTime(finishedAt, timeZone).join(" ")]
+      : ["Last event", localTime(events.findLast(({ ts }) => ts)?.ts, timeZone).join(" ")],
     ["Duration", finishedAt && formatDuration(startedAt, finishedAt)],
     ["Tokens", tokens],
     ["Cost", tokens && estimateText(costUsd)],
@@ -61,7 +85,8 @@ export async function printDetails(
   const { output } = cli;
   const { id, events } = run;
   const { subTask } = summaryOf(run);
-  const facts = await factsOf(runs, run, full);
+  const timeZone = timeZoneOf(cli.context);
+  const facts = await factsOf(runs, run, { full, timeZone });
   if (output.format === "markdown") {
     return await output.write(markdownPage({
       title: subTask.title || `Run ${id}`,
@@ -77,8 +102,37 @@ export async function printDetails(
     value,
     label === "Status" ? statusPaint(value, output.style) : String,
   ]);
-  const view = new RunView(canvas, { continues: true });
   await output.write(asLines(labelledLines(rows, canvas())));
-  for (const event of events) await output.write(asLines(view.add([event])));
-  await output.write(asLines(view.flush()));
+  for (const lines of timedTranscript(events, { canvas: canvas(), timeZone })) {
+    await output.write(asLines(lines));
+  }
+}
+
+/** The transcript, with the time at which each step began, and the date whenever that changes. */
+function* timedTranscript(
+  events: readonly RunEvent[],
+  { canvas, timeZone }: { canvas: DetailCanvas; timeZone: string },
+): Generator<string[]> {
+  const gutter = canvas.width < NARROWEST_WITH_TIMES ? 0 : GUTTER;
+  const view = new RunView(() => ({ ...canvas, width: canvas.width - gutter }), {
+    continues: true,
+  });
+  const { dim } = canvas.style;
+  let [shownDay] = localTime(events.find(({ ts }) => ts)?.ts, timeZone);
+  // The view holds a call back until its result, so lines can be older than the latest event.
+  let began: string | undefined;
+  function timed(lines: string[]): string[] {
+    return gutter === 0 ? lines : lines.flatMap((line) => {
+      if (line === "") return line;
+      const [day = shownDay, clock] = localTime(began, timeZone);
+      const heading = day === shownDay ? [] : [dim(day ?? "")];
+      [began, shownDay] = [undefined, day];
+      return [...heading, (clock ? `${dim(clock)} ` : " ".repeat(gutter)) + line];
+    });
+  }
+  for (const event of events) {
+    if (!["usage", "turn_start", "turn_end"].includes(event.type)) began ??= event.ts;
+    yield timed(view.add([event]));
+  }
+  yield timed(view.flush());
 }

@@ -9,7 +9,8 @@ export function runsView({ terminal }: { terminal: boolean }): View<RunSummary> 
     { header: "Agent", value: "subTask.profile" },
     {
       header: "Status",
-      value: ({ status, waitingFor }) => terminal && waitingFor ? "waiting" : status,
+      value: ({ status, waitingFor, stopping }) =>
+        !terminal ? status : waitingFor ? "waiting" : stopping ? "stopping" : status,
       kind: "status",
     },
     {

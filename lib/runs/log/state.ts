@@ -48,7 +48,7 @@ const LOST_ANSWER = "the engine no longer knew the call that was answered, which
 
 class Turn {
   begun = false;
-  /** From the pause until the harness says that it runs again, which is after the last answer. */
+  /** From the pause until the last answer. An interrupt after that queues behind the resumed turn. */
   waiting = false;
   failed = false;
   /** Even one that was retried. */
@@ -100,6 +100,11 @@ export class RunState {
   /** Whether an interrupt would end the run at once. The engine finishes a turn that is working. */
   get endsOnInterrupt(): boolean {
     return this.#turn.waiting && this.open === 1;
+  }
+
+  /** Whether a turn that is still open has been asked to stop. */
+  get isInterrupted(): boolean {
+    return this.#cancelled;
   }
 
   /** The calls that the run is paused on. */
@@ -195,6 +200,7 @@ export class RunState {
     if (id !== undefined && turn.pending.delete(id)) turn.answerEvents.add(event.id);
     else turn.strayAnswers++;
     if (id !== undefined) turn.answered.add(id);
+    turn.waiting &&= turn.pending.size > 0;
   }
 
   #resume(event: SessionEvent): void {
@@ -224,10 +230,11 @@ export class RunState {
   #pause(event: SessionEvent, ids: readonly string[]): void {
     if (this.#cancelled) return this.#close(event);
     const turn = this.#turn;
-    turn.begun = turn.waiting = true;
+    turn.begun = true;
     turn.pending.clear();
     // A list may have been written just before an answer reached the harness.
     for (const id of ids) if (!turn.answered.has(id)) turn.pending.add(id);
+    turn.waiting = turn.pending.size > 0;
   }
 
   #stop(event: SessionEvent, stopReason: string): void {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { marked } from "marked";
 import { onScreen } from "./screen.ts";
-import { workspace } from "./support.ts";
+import { IDLE, logOf, RUNNING, said, workspace } from "./support.ts";
 
 const TRACE = `Traceback:\n${Array.from({ length: 60 }, (_, n) => `  frame ${n}\n`).join("")}Boom`;
 
@@ -25,27 +25,30 @@ Deno.test("a terminal gets a run's facts and its rendered transcript", async () 
   using terminal = onScreen(engine, `runs get ${engine.id}`);
   const screen = await terminal.final();
   assert.equal(
-    screen.replace(/\d{4}-\d\d-\d\d \d\d:\d\d/, "TIME").split("\n\n▸ edit")[0],
+    screen.replace(/(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d/g, "HH:MM:SS").split(
+      "\n\nHH:MM:SS ▸ edit",
+    )[0],
     `Run:         ID
 Agent:       helper, version 1
 Model:       claude-sonnet-4-6
 Environment: dev
 Title:       first
 Status:      ok
-Started:     TIME UTC
+Started:     HH:MM:SS UTC
+Finished:    HH:MM:SS UTC
 Duration:    0s
 Tokens:      240 in, 68 out
 Cost:        $0.0017 (estimated)
 
-› first
+HH:MM:SS › first
 
-An open block:
+HH:MM:SS An open block:
 
-let a;
+         let a;
 
-› second`,
+HH:MM:SS › second`,
   );
-  assert.match(screen, /55 lines hidden[^]*Boom\n\nIt fails\.$/);
+  assert.match(screen, /55 lines hidden[^]*Boom\n\n\S+ It fails\.$/);
   using full = onScreen(engine, `runs get ${engine.id} --full`);
   assert.equal((await full.final()).match(/frame/g)?.length, 60);
 });
@@ -92,4 +95,26 @@ Deno.test("-o markdown is a page whose structure no text in the run can break", 
   assert.match(stdout, /\n\.\.\. 22 lines hidden\n/);
   assert.ok((await engine.ork(`runs get ${engine.id} -o markdown --full`)).stdout.includes(TRACE));
   assert.equal((await engine.ork(`runs get ${engine.id} -o markdown --query id`)).code, 2);
+});
+
+Deno.test("each step has the local time at which it began, and a new day has its date", async () => {
+  await using engine = await workspace();
+  const at = (time: string, event: object) => ({ ...event, processed_at: `2026-09-14T${time}Z` });
+  const id = engine.recorded(logOf(
+    at("21:58:00", said("user.message", "go")),
+    at("21:58:01", RUNNING),
+    at("21:59:00", { type: "agent.tool_use", name: "bash", input: { command: "make" } }),
+    at("22:04:00", { ...said("agent.tool_result", "built"), tool_use_id: "evt_2" }),
+    at("22:05:00", said("agent.message", "Done.")),
+    at("22:05:01", IDLE),
+  ));
+  const { stdout } = await engine.ork(`runs get ${id}`, {
+    terminal: 80,
+    env: { TZ: "Europe/Berlin" },
+  });
+  assert.match(stdout, /Finished: +2026-09-15 00:05:01 \+02:00\n/);
+  assert.match(
+    stdout,
+    /\n23:58:00 › go\n\n23:59:00 .*make\n {9}.*built\n\n2026-09-15\n00:05:00 Done\.\n$/,
+  );
 });
