@@ -19,19 +19,26 @@ export { titleFrom } from "./title.ts";
 export { findByKey } from "./keys.ts";
 export { fetchAgent } from "./agents.ts";
 export {
+  costliestRuns,
   listRuns,
   runsAmong,
+  selectRuns,
   type SessionFilter,
   type SessionPage,
   sessionPages,
+  type SessionSource,
   STATUS_FILTERS,
+  type StatusFilter,
 } from "./list.ts";
+export { StatusCache } from "./status_cache.ts";
 export { planPruning, prune, type Pruning } from "./prune.ts";
 export { firingOf, lastRunOf, triggerSessions } from "./triggers.ts";
 export {
   callRecord,
   type EventRecord,
+  listingOf,
   recordOf,
+  type RunListing,
   type RunRecord,
   runRecord,
   type RunSummary,

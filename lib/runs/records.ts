@@ -1,5 +1,7 @@
 // Runs and their events as scripts get them. These types and fields are released, so they may only gain more.
 import type { Json } from "../base/json.ts";
+import type { PriceList } from "./cost/prices.ts";
+import type { ListedRun } from "./listed.ts";
 import type { RunEvent } from "./log/events.ts";
 import type { FinalStatus, TurnStatus } from "./log/state.ts";
 import type { RunHistory, RunInfo, RunStatus } from "./result.ts";
@@ -16,6 +18,16 @@ export type RunSummary = {
   waitingFor: string[] | undefined;
   /** Set while a run that was asked to stop still works. */
   stopping: true | undefined;
+};
+
+/** A row of `runs list`. */
+export type RunListing = RunSummary & {
+  /** Why it did not end `ok`. */
+  error: string | undefined;
+  /** The calls of `waitingFor`. */
+  calls: CallRecord[] | undefined;
+  lastActiveAt: string | undefined;
+  costUsd: number | null;
 };
 
 export type RunRecord = RunSummary & {
@@ -40,6 +52,17 @@ export function summaryOf(
     startedAt,
     finishedAt,
     waitingFor: pending.length > 0 ? pending.map((call) => call.id) : undefined,
+  };
+}
+
+export function listingOf(run: ListedRun, prices: PriceList | undefined): RunListing {
+  const { session: { agent, usage }, error, pending, lastActiveAt } = run;
+  return {
+    ...summaryOf(run),
+    error,
+    calls: pending.length > 0 ? pending.map(callRecord) : undefined,
+    lastActiveAt,
+    costUsd: prices?.costOf(agent.model, usage) ?? null,
   };
 }
 

@@ -5,7 +5,13 @@ import { LARGEST_PAGE, pages, rowsIn } from "../api/paging.ts";
 import type { Trigger } from "../api/resources/trigger.ts";
 import { quote, UsageError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
-import { isWantedSession, type SessionFilter, type SessionPage, sessionPages } from "./list.ts";
+import {
+  isWantedSession,
+  type PageOptions,
+  type SessionFilter,
+  type SessionPage,
+  sessionPages,
+} from "./list.ts";
 import type { RunContext } from "./context.ts";
 import { probe } from "./log/probe.ts";
 import { type RunSession, sessionOf } from "./log/session.ts";
@@ -63,8 +69,9 @@ export async function lastRunOf(context: RunContext, id: string): Promise<RunInf
 export async function* triggerSessions(
   context: RunContext,
   { id, name }: Pick<Trigger, "id" | "name">,
-  filter: SessionFilter,
+  filter: SessionFilter & PageOptions,
 ): AsyncGenerator<SessionPage> {
+  const { pageSize = LARGEST_PAGE } = filter;
   async function* history(): AsyncGenerator<RunSession> {
     if (!id) return;
     const query = { limit: LARGEST_PAGE, include_archived: true };
@@ -78,7 +85,9 @@ export async function* triggerSessions(
   async function* named(): AsyncGenerator<RunSession> {
     if (!name) return;
     const metadata = { ...filter.metadata, [TRIGGER_NAME_KEY]: name };
-    for await (const { sessions } of sessionPages(context, { ...filter, metadata })) {
+    for await (
+      const { sessions } of sessionPages(context, { ...filter, metadata, pageSize: LARGEST_PAGE })
+    ) {
       yield* sessions;
     }
   }
@@ -96,7 +105,7 @@ export async function* triggerSessions(
     );
     if (!next?.head) return yield { sessions, more: false };
     if (!seen.has(next.head.id)) {
-      if (sessions.length === LARGEST_PAGE) {
+      if (sessions.length === pageSize) {
         yield { sessions, more: true };
         sessions = [];
       }

@@ -94,7 +94,10 @@ class Harness {
 
   /** The status can change with no event to say so. */
   #markIdle() {
-    if (!this.#onRunner) this.log.session.status = "idle";
+    if (this.#onRunner) return;
+    const { session, workspace } = this.log;
+    session.status = "idle";
+    session.timing.last_active_at = session.updated_at = workspace.now();
   }
 
   #pickUp({ entry, system }: Delivery) {

@@ -91,8 +91,12 @@ export class SessionLog extends ThreadLog {
     if (type.startsWith("user.")) session.timing.started_at ??= time;
     const status = type.startsWith("user.") ? "running" : STATUS_AFTER[type];
     if (status && session.status !== "terminated") {
+      // While a session runs, `last_active_at` stays at the start of its work.
+      if (status !== "running" || session.status !== "running") {
+        session.timing.last_active_at = time;
+      }
       session.status = status;
-      session.timing.last_active_at = session.updated_at = time;
+      session.updated_at = time;
     }
     if (type === "user.define_outcome" || type === "span.outcome_evaluation_end") {
       this.outcomeEntries.push(entry);

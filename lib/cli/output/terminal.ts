@@ -26,7 +26,7 @@ export function renderTerminal(blocks: readonly Block[], screen: Screen): string
   });
 }
 
-function tableLines({ columns, rows }: Table, { width, style, now }: Screen): string[] {
+function tableLines({ columns, rows, note }: Table, { width, style, now }: Screen): string[] {
   const grid = [
     columns.map(({ header }) => safeLine(header).toUpperCase()),
     ...rows.map((row) => columns.map((column) => cellText(row, column, now))),
@@ -37,18 +37,23 @@ function tableLines({ columns, rows }: Table, { width, style, now }: Screen): st
       : grid.reduce((widest, cells) => Math.max(widest, stringWidth(cells[index] ?? "")), 0)
   );
   const widths = fitColumns(columns, natural, width);
-  return grid.map((cells, line) =>
+  const ellipsis = style.unicode ? "…" : "...";
+  const lines = grid.map((cells, line) =>
     widths.map((room, index) => {
       const column = columns[index];
       const cell = cells[index] ?? "";
       const text = line > 0 && column?.kind === "share"
         ? bar(Number(cell), room, style)
-        : fit(cell, room, style.unicode ? "…" : "...");
+        : fit(cell, room, ellipsis);
       const painted = (line === 0 ? style.dim : cellPaint(column, text, style))(text);
       const padding = " ".repeat(room - stringWidth(text));
       return (column?.kind === "figure" ? padding + painted : painted + padding) + " ".repeat(GAP);
     }).join("").trimEnd()
   );
+  return lines.flatMap((line, index) => {
+    const text = index > 0 && note?.(rows[index - 1] ?? null);
+    return text ? [line, `  ${fit(safeLine(text), width - 2, ellipsis)}`] : line;
+  });
 }
 
 /** The widths of the columns that fit. Long text is cut first; then the last columns are dropped. */

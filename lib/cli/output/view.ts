@@ -26,6 +26,7 @@ export interface Table {
   rows: readonly Json[];
   /** Leaves the header row out of piped output. */
   headless?: boolean | undefined;
+  note?: ((row: Json) => string) | undefined;
 }
 
 /** A piece of a layout: `Label: value` lines, a table, one line, or several lines. */
@@ -51,6 +52,8 @@ export interface View<Row = Json> {
   /** What a pipe gets by default: JSON, unless the Go `ork` prints text. */
   piped?: "json" | "layout";
   headless?: boolean;
+  /** A line that a terminal shows under a row, unless it is empty. */
+  note?(row: Row): string;
   /** Said on stderr, in place of a table with no rows on a terminal. */
   empty?: string;
 }
@@ -86,7 +89,8 @@ export function tableOf<Row>(reply: Json, view: View<Row>): Table {
     ...column,
     value: (row) => valueIn(row, column.value, view.read),
   }));
-  return { columns: columns ?? plainColumns(rows[0]), rows, headless: view.headless };
+  const note = view.note && ((row: Json): string => view.note?.(typed(row, view.read)) ?? "");
+  return { columns: columns ?? plainColumns(rows[0]), rows, headless: view.headless, note };
 }
 
 function plainColumns(sample: Json | undefined): Column[] {

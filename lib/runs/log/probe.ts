@@ -22,6 +22,8 @@ export interface Probe {
   error: string | undefined;
   /** The last event that `state` has taken in. */
   newest: SessionEvent | undefined;
+  /** The event that gave the run its status, or added the latest call that it waits on. */
+  changedBy: SessionEvent | undefined;
   /** Whether a message has yet to be picked up. */
   queued: boolean;
 }
@@ -102,12 +104,16 @@ async function fold(
 ): Promise<Probe> {
   const state = new RunState(session.agent.tools);
   let newest: SessionEvent | undefined;
+  let changedBy: SessionEvent | undefined;
   let queued = false;
   let error: string | undefined;
   for await (const events of latestTurns(context, { id: session.id, types })) {
     for (const event of events) {
       if (opensTurn(event) && state.open === 0) error = undefined;
+      const [wasOpen, waited] = [state.open > 0, state.pending.length];
       state.apply(event);
+      const waits = state.pending.length;
+      if (wasOpen !== state.open > 0 || waits > waited || (waited && !waits)) changedBy = event;
       const isError = event.type === "session.error" || event.type === "agent.error";
       if (isError && !isRetrying(event)) error = errorMessageOf(event) ?? error;
       if (opensTurn(event)) queued = event.processed_at === null;
@@ -118,6 +124,7 @@ async function fold(
     session,
     state,
     newest,
+    changedBy,
     queued,
     error,
     ending: endingOf(context, { session, state, queued }),
