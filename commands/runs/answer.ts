@@ -3,11 +3,13 @@ import { OrkError, quote, UsageError } from "../../lib/base/errors.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import type { AnyCommand, Command } from "../../lib/cli/parse/command.ts";
 import { booleanOption, listOption, textOption } from "../../lib/cli/parse/options.ts";
-import { command } from "../../lib/cli/parse/tree.ts";
+import { command, withOptions } from "../../lib/cli/parse/tree.ts";
 import { atMostOneOf, nonBlank } from "../../lib/cli/parse/values.ts";
 import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
 import { mayPrompt, runsFor } from "../../lib/cli/runs/connect.ts";
-import { orkCommand } from "../../lib/cli/transcript/commands.ts";
+import { type HandlerFlags, handlerOptions } from "../../lib/cli/runs/options.ts";
+import { readTools } from "../../lib/cli/runs/tools.ts";
+import { handlerWords, howToAnswer, orkCommand } from "../../lib/cli/transcript/commands.ts";
 import { squeeze } from "../../lib/cli/transcript/format.ts";
 import { askForApproval } from "../../lib/cli/transcript/questions.ts";
 import {
@@ -16,6 +18,8 @@ import {
   callRecord,
   checkAnswers,
   fits,
+  handlerFor,
+  type Handlers,
   isRefusal,
   type RunSession,
   type ToolCall,
@@ -36,10 +40,24 @@ function answerCommand(
 }
 
 export function approve(cli: Cli): AnyCommand {
-  return answerCommand({
+  const chain = answerCommand({
     summary: "Let a waiting tool call run",
-    examples: ["ork runs approve", "ork runs approve ses_4D8N2VQ7KX1M5TRB9CZH --all"],
-  }).action((given, flags) => respond(cli, given, { ...flags, answer: { decision: "allow" } }));
+    details: "A tool on this machine needs the --mcp-config, --tools or --tool that provides it. " +
+      "The call then runs here, and its result is sent.",
+    examples: [
+      "ork runs approve",
+      "ork runs approve ses_4D8N2VQ7KX1M5TRB9CZH --all",
+      "ork runs approve ses_4D8N2VQ7KX1M5TRB9CZH --mcp-config .mcp.json",
+    ],
+  }).addOption(booleanOption("--rerun", "Run a call whose outcome is unknown again"));
+  return withOptions(chain, handlerOptions())
+    .action(async (given, flags: CallFlags & HandlerFlags & { rerun?: boolean }) => {
+      const { handlers } = await readTools(cli, flags);
+      if (flags.rerun && !handlers) {
+        throw new UsageError("--rerun needs --mcp-config, --tools or --tool");
+      }
+      await respond(cli, given, { ...flags, handlers, answer: { decision: "allow" } });
+    });
 }
 
 export function deny(cli: Cli): AnyCommand {
@@ -87,19 +105,29 @@ async function resultFrom({ input, context }: Cli, typed: string | undefined): P
   throw new UsageError("a result is required", { hints: ["Give it after the id, or on stdin."] });
 }
 
+interface Response extends CallFlags {
+  answer: Answer;
+  /** An approval runs the calls that these can answer. */
+  handlers?: Handlers | undefined;
+  rerun?: boolean;
+}
+
 async function respond(
   cli: Cli,
   given: string | undefined,
-  { answer, ...flags }: CallFlags & { answer: Answer },
+  { answer, handlers, rerun = false, ...flags }: Response,
 ): Promise<void> {
   atMostOneOf({ "--call": flags.call, "--all": flags.all || undefined });
   const id = await chooseRun(cli, given, { status: "waiting" });
   const runs = await runsFor(cli);
-  const { session, status, pending } = await runs.info(id);
+  const { session, status, pending: waiting } = await runs.info(id);
   if (status !== "waiting") {
     const why = status === "running" ? "it is working" : `it has finished: ${status}`;
     throw new OrkError(`run ${id} is not waiting for an answer; ${why}`);
   }
+  const pending = waiting.map((call): ToolCall =>
+    handlerFor(handlers, call) ? { ...call, hold: "unapproved" } : call
+  );
   const fitting = pending.filter((call) => fits(call, answer));
   // Whoever has just picked the run has not seen its call yet.
   const isClear = flags.all || fitting.length === 0 ||
@@ -110,7 +138,11 @@ async function respond(
     : isClear
     ? { calls: fitting.length > 0 ? fitting : pending, answer }
     : await askWhich(cli, session, { calls: fitting, answer });
-  await runs.answer(session, answers);
+  checkAnswers(session, answers);
+  const local = answers.calls.filter(({ hold }) => hold && !isRefusal(answers.answer));
+  const calls = answers.calls.filter((call) => !local.includes(call));
+  if (calls.length > 0) await runs.answer(session, { ...answers, calls });
+  for (const call of local) await runHere(cli, session, { call, handlers: handlers!, rerun });
   const done = "result" in answers.answer
     ? "Answered"
     : isRefusal(answers.answer)
@@ -121,8 +153,27 @@ async function respond(
     layout: () => answers.calls.map((call) => ({ line: `${done} ${describe(call)}` })),
   });
   if (cli.output.forPeople) {
-    await cli.messages.hint(`Follow it: ${orkCommand(cli, "runs", "tail", id)}`);
+    await cli.messages.hint(
+      `Follow it: ${orkCommand(cli, "runs", "tail", id, ...handlerWords(cli, local))}`,
+    );
   }
+}
+
+async function runHere(
+  cli: Cli,
+  session: RunSession,
+  { call, ...options }: { call: ToolCall; handlers: Handlers; rerun: boolean },
+): Promise<void> {
+  const outcome = await (await runsFor(cli)).runCall(session, call, options);
+  if (outcome === "sent") return;
+  if (outcome === "answered" || outcome === "refused") {
+    const why = outcome === "answered" ? "has had another answer" : "has been denied";
+    throw new OrkError(`the call ${call.id} ${why} meanwhile, so it was not run here`);
+  }
+  throw new OrkError(`the call ${call.id} was not run, and still waits`, {
+    kind: "waiting",
+    hints: howToAnswer(cli, session, { ...call, hold: outcome }),
+  });
 }
 
 function callWithId(calls: readonly ToolCall[], id: string): ToolCall {

@@ -15,6 +15,7 @@ export default function runs(): AnyCommand {
       approve: async (cli) => (await import("./answer.ts")).approve(cli),
       deny: async (cli) => (await import("./answer.ts")).deny(cli),
       answer: async (cli) => (await import("./answer.ts")).answer(cli),
+      tools: lazy(() => import("./tools.ts")),
       cancel: lazy(() => import("./cancel.ts")),
       prune: lazy(() => import("./prune.ts")),
     },

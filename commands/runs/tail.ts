@@ -5,6 +5,7 @@ import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
 import { runsFor } from "../../lib/cli/runs/connect.ts";
 import {
   fullOption,
+  givesAnswers,
   timeoutOption,
   type ToolFlags,
   toolOptions,
@@ -30,7 +31,7 @@ export default function tail(cli: Cli): AnyCommand {
     prints: ["text", "json", "ndjson"],
   }).addArgument(runArgument()).addOption(timeoutOption()).addOption(fullOption());
   return withOptions(chain, toolOptions()).action(async (given, flags: Flags) => {
-    const hasAnswers = (flags.approve ?? flags.deny ?? flags.tool ?? flags.tools) !== undefined;
+    const hasAnswers = givesAnswers(flags);
     const wanted = await readTools(cli, flags);
     const id = await chooseRun(cli, given);
     const { timeout: timeoutMs } = flags;

@@ -109,6 +109,15 @@ export function asText(value: Json | undefined): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+/** Equality in which the order of keys does not count, since a database may change it. */
+export function isSameJson(one: Json | undefined, other: Json | undefined): boolean {
+  const sorted = (_key: string, value: Json): Json =>
+    isObject(value)
+      ? Object.fromEntries(Object.keys(value).sort().map((key) => [key, value[key]]))
+      : value;
+  return one === other || JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
+}
+
 /** The object, unless none of its members is set. */
 export function unlessEmpty<T extends JsonObject>(object: T): T | undefined {
   return Object.values(object).some((member) => member !== undefined) ? object : undefined;

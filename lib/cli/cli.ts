@@ -28,6 +28,8 @@ export class Cli implements Invocation {
   destructiveCommand: string | undefined;
   /** Whether the user has said yes to this command, so that it is not asked about twice. */
   confirmed = false;
+  /** What has to be closed however the command ends, such as the MCP servers that it started. */
+  readonly resources: { close(): Promise<void> }[] = [];
   #api: Promise<ApiClient> | undefined;
   #adminApi: Promise<ApiClient> | undefined;
   #writeGuard: Promise<void> | undefined;

@@ -24,6 +24,9 @@ export async function runProgram(
     return 0;
   } catch (error) {
     return await (await import("./output/report.ts")).reportError(cli, error);
+  } finally {
+    await context.interrupts.drained();
+    await Promise.allSettled(cli.resources.map((resource) => resource.close()));
   }
 }
 

@@ -6,18 +6,23 @@ const CLEAN_UP_MS = 3000;
 /** A launcher such as `npx` passes on a signal that ork has had from the terminal already. */
 const ECHO_MS = 200;
 
-/** Turns the process's signals into `interrupts`. A second signal ends it without cleaning up. */
+/**
+ * Turns the process's signals into `interrupts`. After the first, protected work may finish, and the
+ * time to clean up starts then. A second signal stops that work, or else ends the process at once.
+ */
 export function trapSignals(interrupts: Interrupts): void {
-  const { signal } = interrupts;
+  const { signal, forced } = interrupts;
   const exit = (): never => Deno.exit(exitCodeOf(signal.reason));
+  const exitSoon = (): void => void setTimeout(exit, CLEAN_UP_MS);
   const trap = (name: Deno.Signal, handle: () => void): void => {
     let handledAt = -Infinity;
     Deno.addSignalListener(name, () => {
       if (performance.now() - handledAt < ECHO_MS) return;
       handledAt = performance.now();
-      if (signal.aborted) exit();
+      if (forced.aborted || (signal.aborted && !interrupts.hasProtectedWork)) exit();
       handle();
-      if (signal.aborted) setTimeout(exit, CLEAN_UP_MS);
+      if (forced.aborted) exitSoon();
+      else if (signal.aborted) void interrupts.drained().then(exitSoon);
     });
   };
   // Asked first, because the runtime takes over SIGHUP as soon as any signal has a listener.

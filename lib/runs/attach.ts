@@ -69,6 +69,7 @@ export async function applySettings(
   const tools = await planTools(context, storedAgent(asObject(session.raw).agent), {
     ...settings,
     stored,
+    isUnderWay: newest !== undefined && !ending,
   });
   if (tools.roster) throw unenforceable(tools.roster.problem, "Start a new run, where it can.");
   const model = settings.model === session.agent.model.id ? undefined : settings.model;

@@ -58,14 +58,20 @@ export {
   type Answerer,
   BUILT_IN_TOOLS,
   DELEGATION_TOOL,
+  type Hold,
   isRefusal,
+  needsApproval,
   policyFor,
   policyIn,
   type ToolCall,
+  type ToolResult,
   withoutPrefix,
 } from "./tools/calls.ts";
-export type { Handler } from "./tools/handlers.ts";
-export { denialsOf, mustRefuse, ToolPattern, toolPatterns } from "./tools/rules.ts";
+export { canClaimCalls } from "./tools/claims.ts";
+export { commandHandler, type ToolCommand, unnamedTokenVariables } from "./tools/command.ts";
+export { customTool, losesInput, TOOL_LIMITS } from "./tools/declaration.ts";
+export { type Handler, handlerFor, type Handlers } from "./tools/handlers.ts";
+export { denialsOf, isDenied, mustRefuse, ToolPattern, toolPatterns } from "./tools/rules.ts";
 export { readToolsFile } from "./tools/tools_file.ts";
 
 export { checkDistinct, checkSizes, type PlacedFolder, withFolders } from "./files/folder_mount.ts";

@@ -26,7 +26,7 @@ import { deleteSession, fetchSession, type RunSession, updateSession } from "./l
 import type { Ending } from "./log/state.ts";
 import { carriesPrompt, eventFor, type Message } from "./message.ts";
 import { infoOf, resultOf, type RunResult } from "./result.ts";
-import { type Answering, automaticAnswerer, BreachDetector } from "./tools/answering.ts";
+import { type Answering, BreachDetector, deciderFor } from "./tools/answering.ts";
 import type { Answerer } from "./tools/calls.ts";
 import { Responder } from "./tools/responder.ts";
 import { denialsOf } from "./tools/rules.ts";
@@ -124,14 +124,14 @@ export class Run {
     this.#knowsEarlierUsage = usedBefore !== undefined;
     this.#goals = new GoalTracker(goals, { expectsOneMessage });
     this.#breaches = new BreachDetector(answering && !replaysOldTurns ? denialsOf(session) : []);
-    const automatic = answering && automaticAnswerer(context, answering, this.id);
-    this.#responder = new Responder(
-      context,
-      this.id,
-      async (call, signal) =>
-        await automatic?.(call, signal) ??
-          await this.#readers.options.find(({ ask }) => ask)?.ask?.(call, signal),
-    );
+    const decide = deciderFor(context, {
+      session,
+      answering,
+      ask: async (call, signal) =>
+        await this.#readers.options.find(({ ask }) => ask)?.ask?.(call, signal),
+      isOwnTurn: () => log.timeline.isInFocusedTurn,
+    });
+    this.#responder = new Responder(context, this.id, decide);
   }
 
   /** Sends a message. The events and the result are then those of its turn alone. */

@@ -13,6 +13,9 @@ import type { Run } from "./run.ts";
 import type { RunSettings, TurnSettings } from "./settings.ts";
 import { type StartOptions, startRun } from "./start.ts";
 import { type Answers, checkAnswers, checkFirstAnswers, sendAnswers } from "./tools/answer.ts";
+import type { ToolCall } from "./tools/calls.ts";
+import type { Handlers } from "./tools/handlers.ts";
+import { LocalCalls, type Outcome } from "./tools/local_calls.ts";
 
 export type RunsOptions = Omit<RunContext, "cache"> & Partial<RunContext> & EnvironmentDefaults;
 
@@ -84,6 +87,17 @@ export class Runs implements RunContext {
     checkAnswers(session, answers);
     await sendAnswers(this, session.id, answers);
     await checkFirstAnswers(this, session.id, answers);
+  }
+
+  /** Runs the handler of a waiting call that the user has approved, and sends its result. */
+  runCall(
+    session: RunSession,
+    call: ToolCall,
+    { handlers, rerun }: { handlers: Handlers; rerun: boolean },
+  ): Promise<Outcome> {
+    const { signal = new AbortController().signal } = this;
+    return new LocalCalls(this, handlers, session)
+      .attempt(call, { approved: true, rerun, isOwnTurn: false, signal });
   }
 
   async cancel(reference: string): Promise<Cancellation> {

@@ -8,7 +8,7 @@ export interface ProcessOptions {
   env?: Readonly<Record<string, string | undefined>>;
   cwd?: string;
   /** Empty by default. The child need not read it. */
-  stdin?: string | Uint8Array;
+  stdin?: string | Uint8Array | ReadableStream<Uint8Array>;
   /** Captured by default. */
   stdout?: Sink;
   stderr?: Sink;
@@ -22,6 +22,8 @@ export interface ProcessOptions {
    * learns of Ctrl-C only through `signal`.
    */
   ownGroup?: boolean;
+  /** With `ownGroup`: ends the group when the child exits, and when ork dies, even of SIGKILL. */
+  supervised?: boolean;
   /** Puts the child in a session of its own, so that it outlives ork and misses its Ctrl-C. */
   detached?: boolean;
 }
@@ -78,11 +80,15 @@ export function processRunner(environment: () => Record<string, string>): RunPro
       ...(cwd && { cwd }),
     }).spawn();
     if (detached) child.unref();
+    const watchdog = options.supervised ? startWatchdog(child.pid) : undefined;
     const over = new AbortController();
     const watch = { exited: child.status, signal: over.signal };
     if (stdin !== undefined) {
       // A broken pipe only means that the child did not want the rest.
-      new Blob([stdin as BlobPart]).stream().pipeTo(child.stdin, watch).catch(() => {});
+      const input = stdin instanceof ReadableStream
+        ? stdin
+        : new Blob([stdin as BlobPart]).stream();
+      input.pipeTo(child.stdin, watch).catch(() => {});
     }
     try {
       const finished = Promise.all([
@@ -91,6 +97,7 @@ export function processRunner(environment: () => Record<string, string>): RunPro
         child.status,
       ]);
       const [out, err, { code }] = await abortable(finished, signal);
+      if (watchdog) await endGroup(child);
       return { code, stdout: out, stderr: err };
     } catch (error) {
       over.abort();
@@ -98,7 +105,28 @@ export function processRunner(environment: () => Record<string, string>): RunPro
       throw signal?.aborted ? signal.reason : error;
     } finally {
       over.abort();
+      await watchdog?.dismiss();
     }
+  };
+}
+
+/** A shell that ends the process group if its stdin closes first, as it does when ork dies. */
+function startWatchdog(group: number): { dismiss(): Promise<void> } | undefined {
+  if (Deno.build.os === "windows") return undefined;
+  const script = 'read -r _ || { kill -s TERM -- "-$1" && sleep "$2" && kill -s KILL -- "-$1"; }';
+  const shell = new Deno.Command("/bin/sh", {
+    args: ["-c", script, "ork-watchdog", String(group), String(GRACE_MS / 1000)],
+    clearEnv: true,
+    stdin: "piped",
+    stdout: "null",
+    stderr: "null",
+    detached: true,
+  }).spawn();
+  return {
+    async dismiss(): Promise<void> {
+      await new Blob(["\n"]).stream().pipeTo(shell.stdin).catch(() => {});
+      await shell.status;
+    },
   };
 }
 

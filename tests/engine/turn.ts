@@ -1,4 +1,5 @@
 // One turn of the scripted agent, or a roster member's part of it. No model and no tool ever runs.
+import { asTheModelGetsIt, namedInput } from "./custom_tools.ts";
 import { abortable, systemClock } from "../../lib/system/clock.ts";
 import { Delegation, subagentType } from "./delegation.ts";
 import { denials, verdictsOn } from "./enforcement.ts";
@@ -133,8 +134,9 @@ export class Turn {
       () => this.emit({ type: "agent.tool_use", ...call }),
     );
     if (refused) return { is_error: true, content: textBlocks(refused) };
-    const id = this.emit({ type: "agent.custom_tool_use", name, input });
-    return await this.#pause(id, name, "user.custom_tool_result");
+    const schema = this.agent.tools.find((tool) => tool.name === name)?.input_schema;
+    const id = this.emit({ type: "agent.custom_tool_use", name, input: namedInput(schema, input) });
+    return asTheModelGetsIt(await this.#pause(id, name, "user.custom_tool_result"));
   }
 
   /** Has a roster member play `script`. Its last text is the result of the `Agent` call. */

@@ -5,14 +5,15 @@ import type { Option, Prompter } from "../../system/context.ts";
 /** `always` allows the call and every later one of its tool. `undefined` leaves it unanswered. */
 export type Verdict = Answer | "always" | undefined;
 
-type Reply = "yes" | "always" | "no" | "reason" | "type" | "leave";
+type Reply = "yes" | "again" | "always" | "no" | "reason" | "type" | "leave";
 
 const option = (word: Reply, label: string): Option<Reply> => ({ value: word, word, label });
 
-function optionsFor({ name, needs }: ToolCall, onlyThisCall: boolean): Option<Reply>[] {
+function optionsFor({ name, needs, hold }: ToolCall, onlyThisCall: boolean): Option<Reply>[] {
   const refusals = [option("no", "No"), option("reason", "No, and give a reason")];
-  if (needs === "result") {
+  if (needs === "result" && hold !== "unapproved") {
     return [
+      ...hold ? [option("again", "Run it again")] : [],
       option("type", "Type its result"),
       ...refusals,
       option("leave", "Leave it to another program"),
@@ -37,9 +38,15 @@ export async function askAbout(
   },
 ): Promise<Verdict> {
   const name = call.name ?? "this tool call";
-  const message = call.needs === "result" ? `Answer ${name}? It has no handler.` : `Allow ${name}?`;
+  const message = call.needs === "approval" ? `Allow ${name}?` : {
+    unapproved: `Allow ${name} on this machine?`,
+    stopped: `Answer ${name}? It was stopped midway, and its outcome is unknown.`,
+    untracked: `Answer ${name}? With no state folder, ork cannot tell whether it has run.`,
+    none: `Answer ${name}? It has no handler.`,
+  }[call.hold ?? "none"];
   switch (await prompts.choose({ message, options: optionsFor(call, onlyThisCall), signal })) {
     case "yes":
+    case "again":
       return { decision: "allow" };
     case "always":
       return "always";

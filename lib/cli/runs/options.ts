@@ -72,12 +72,21 @@ export function mountOptions(): AnyOption[] {
   ]);
 }
 
-export interface ToolFlags {
-  approve?: string[];
-  deny?: string[];
+export interface HandlerFlags {
   tool?: string[];
   tools?: string;
+  mcpConfig?: string;
   toolTimeout?: number;
+}
+
+export interface ToolFlags extends HandlerFlags {
+  approve?: string[];
+  deny?: string[];
+}
+
+/** Whether the flags say how to answer any call. */
+export function givesAnswers({ approve, deny, tool, tools, mcpConfig }: ToolFlags): boolean {
+  return (approve ?? deny ?? tool ?? tools ?? mcpConfig) !== undefined;
 }
 
 export const DEFAULT_TOOL_TIMEOUT_MS = 120_000;
@@ -86,14 +95,21 @@ export function toolOptions(): AnyOption[] {
   return under("Tools", [
     listOption("--approve <tool>", "Allow calls of this tool; * is any text").acceptsStar(),
     listOption("--deny <tool>", "Never let this tool run; beats --approve").acceptsStar(),
+    ...handlerOptions(),
+  ]);
+}
+
+export function handlerOptions(): AnyOption[] {
+  return under("Tools", [
     listOption("--tool <name=command>", "Answer a custom tool with a command on this machine"),
     fileOption(
       "--tools <path>",
       "Add the custom tools of a YAML or JSON file, with their commands",
     ),
+    fileOption("--mcp-config <path>", "Add the tools of the MCP servers in this file; each asks"),
     durationOption(
       "--tool-timeout <duration>",
-      `Limit on each such command; 0 for none (default: ${DEFAULT_TOOL_TIMEOUT_MS / 60_000}m)`,
+      `Limit on each such call; 0 for none (default: ${DEFAULT_TOOL_TIMEOUT_MS / 60_000}m)`,
     ),
   ]);
 }

@@ -1,5 +1,5 @@
 // Asking the person at the terminal about the calls that a run pauses on.
-import type { Answer, Answerer, ToolCall } from "../../runs/mod.ts";
+import { type Answer, type Answerer, needsApproval, type ToolCall } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { askAbout, type Verdict } from "../prompt/approval.ts";
 import type { LiveTranscript } from "./live.ts";
@@ -20,7 +20,7 @@ export function terminalAnswerer(
 ): Answerer {
   async function ask(call: ToolCall, signal: AbortSignal): Promise<Answer | undefined> {
     signal.throwIfAborted();
-    if (call.needs === "approval" && allowed.has(call.name)) return { decision: "allow" };
+    if (needsApproval(call) && allowed.has(call.name)) return { decision: "allow" };
     const question = (): Promise<Verdict> =>
       askAbout(call, { prompts: cli.context.prompts, signal });
     const verdict = await (transcript.askAbout?.(call, question) ??

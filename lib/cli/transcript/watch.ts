@@ -3,12 +3,13 @@ import { ClosedPipeError, OrkError, SilentExit } from "../../base/errors.ts";
 import {
   type FollowOptions,
   isOver,
+  needsApproval,
   type Run,
   type RunEvent,
   type RunResult,
 } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
-import { howToAnswer, howToRejoin, orkCommand } from "./commands.ts";
+import { handlerWords, howToAnswer, howToRejoin, orkCommand } from "./commands.ts";
 import { pipedTranscript } from "./piped.ts";
 import { canAsk, terminalAnswerer } from "./questions.ts";
 import type { Transcript } from "./transcript.ts";
@@ -94,10 +95,12 @@ export async function watchToEnd(cli: Cli, run: Run, options: WatchOptions): Pro
     kind: "waiting",
     hints: [
       ...pending.flatMap((call) => howToAnswer(cli, session, call)),
-      `Then follow it: ${orkCommand(cli, "runs", "tail", id)}`,
-      pending.some(({ needs }) => needs === "approval")
-        ? "`ork runs approve` and `deny` answer too; --approve and --deny do so in advance."
-        : "`ork runs answer` answers too; --tool NAME=COMMAND does so in advance.",
+      `Then follow it: ${orkCommand(cli, "runs", "tail", id, ...handlerWords(cli, pending))}`,
+      ...pending.some(needsApproval)
+        ? ["`ork runs approve` and `deny` answer too; --approve and --deny do so in advance."]
+        : pending.some(({ hold }) => !hold)
+        ? ["`ork runs answer` answers too; --tool NAME=COMMAND does so in advance."]
+        : [],
     ],
   });
 }

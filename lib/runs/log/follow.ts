@@ -136,6 +136,7 @@ class Follower {
     return this.#after(async () => {
       const ending = await this.#options.publish(events);
       if (!ending) return;
+      this.#options.responder.withdrawAllBut([]);
       this.#stop.abort(STOPPED);
       this.#result.resolve(ending);
     });
@@ -149,6 +150,7 @@ class Follower {
   }
 
   #end(ending: Ending): Promise<void> {
+    this.#options.responder.withdrawAllBut([]);
     this.#stop.abort(STOPPED);
     this.#log.unloggedEnding = undefined;
     return this.#after(() => this.#result.resolve(ending));

@@ -53,6 +53,11 @@ export class Timeline {
     return this.#focus.on === "nothing";
   }
 
+  /** Whether the current turn is that of the message given to `focusOn`, and no earlier one. */
+  get isInFocusedTurn(): boolean {
+    return this.#focus.on === "turn" && this.#visible;
+  }
+
   /** How the turn in focus, or with none the run, has ended. */
   get ending(): Ending | undefined {
     const focus = this.#focus;

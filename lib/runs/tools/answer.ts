@@ -8,7 +8,7 @@ import type { RunContext } from "../context.ts";
 import { logEnd } from "../log/pages.ts";
 import { sendOnce } from "../log/send.ts";
 import type { RunSession } from "../log/session.ts";
-import { type Answer, answeredCall, isRefusal, type ToolCall } from "./calls.ts";
+import { type Answer, answeredCall, isRefusal, needsApproval, type ToolCall } from "./calls.ts";
 import { denialsOf, mayBeDenied, mustRefuse } from "./rules.ts";
 
 export interface Answers {
@@ -19,9 +19,9 @@ export interface Answers {
 /** More answers than this never follow one that is still being looked for. */
 const RECENT_ANSWERS = 100;
 
-/** Whether the engine would take this answer for this call. Any call can be refused. */
-export function fits({ needs }: ToolCall, answer: Answer): boolean {
-  return "result" in answer ? needs === "result" : needs === "approval" || isRefusal(answer);
+/** Whether the call can take this answer. Any call can be refused. */
+export function fits(call: ToolCall, answer: Answer): boolean {
+  return "result" in answer ? call.needs === "result" : needsApproval(call) || isRefusal(answer);
 }
 
 /** Throws unless the answer suits each call, and keeps to the denials that are stored on the run. */
@@ -35,10 +35,15 @@ export function checkAnswers(
     const name = quote(call.name ?? "?");
     if (!fits(call, answer)) {
       const needed = call.needs === "result" ? "its result" : "an approval or a denial";
-      throw new UsageError(`the call ${call.id} of ${name} needs ${needed}`);
+      throw new UsageError(`the call ${call.id} of ${name} needs ${needed}`, {
+        hints: call.needs === "result"
+          ? ["To run it on this machine, add the --mcp-config, --tools or --tool that provides it."]
+          : [],
+      });
     }
     if (isRefusal(answer)) continue;
-    if (!mayBeDenied(deny, call) && !mustRefuse(deny, call, { hasHandler })) continue;
+    const runsHere = hasHandler || call.hold !== undefined;
+    if (!mayBeDenied(deny, call) && !mustRefuse(deny, call, { hasHandler: runsHere })) continue;
     const why = call.name ? `${name} is denied in` : "a tool of unknown name may be denied in";
     throw new OrkError(`${why} run ${session.id}, so the call can only be refused`, {
       hints: [`Refuse it: ork runs deny ${session.id} --call ${call.id}`],

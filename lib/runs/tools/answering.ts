@@ -1,12 +1,14 @@
-// The answers that need nobody: the run's denials first, then approvals, then handlers.
+// Who answers a call: the run's denials first, then approvals and handlers, then a person.
 import { quote } from "../../base/errors.ts";
 import { fetchAgent } from "../agents.ts";
 import type { RunContext } from "../context.ts";
 import type { RunEvent } from "../log/events.ts";
 import { fetchSession, type RunSession } from "../log/session.ts";
-import { type Answer, type Answerer, policyFor, type ToolCall } from "./calls.ts";
+import { type Answer, type Answerer, isRefusal, policyFor, type ToolCall } from "./calls.ts";
 import { withDenials } from "./denial.ts";
-import { handlerAnswerer, type Handlers } from "./handlers.ts";
+import { handlerFor, type Handlers } from "./handlers.ts";
+import { LocalCalls } from "./local_calls.ts";
+import type { Decider } from "./responder.ts";
 import { mayGuardrailAsk } from "./restrictions.ts";
 import { denialsOf, isDenied, mayBeDenied, mustRefuse, type ToolPattern } from "./rules.ts";
 
@@ -15,25 +17,51 @@ export interface Answering {
   handlers?: Handlers | undefined;
 }
 
-export function automaticAnswerer(context: RunContext, answering: Answering, id: string): Answerer {
-  const { handlers } = answering;
-  const runHandler = handlers && handlerAnswerer(context, handlers);
-  return async (call, signal) => {
-    // Read for each call, since another command may have stored a denial meanwhile.
-    const session = await fetchSession({ ...context, signal }, id);
-    return await answerByRule({ ...context, signal }, call, { ...answering, session }) ??
-      await runHandler?.(call, { session, signal });
+interface RunAnswering {
+  session: RunSession;
+  /** Unset for a run that is only watched. */
+  answering: Answering | undefined;
+  /** Gets the calls that no rule or handler answers. */
+  ask: Answerer;
+  /** Whether the current turn is that of a message which this process sent. */
+  isOwnTurn(): boolean;
+}
+
+export function deciderFor(
+  context: RunContext,
+  { session, answering, ask, isOwnTurn }: RunAnswering,
+): Decider {
+  const { approve = [], handlers } = answering ?? {};
+  const local = handlers && new LocalCalls(context, handlers, session);
+  return async (call, { signal, withdrawn }) => {
+    if (!local || !handlerFor(handlers, call)) {
+      const reader = { ...context, signal };
+      // Read for each call, since another command may have stored a denial meanwhile.
+      const latest = answering && await fetchSession(reader, session.id);
+      const ruled = latest && await answerByRule(reader, call, { session: latest, approve });
+      return ruled ?? await ask(call, signal) ?? { unanswered: call };
+    }
+    let consent = { approved: approve.some((pattern) => pattern.names(call)), rerun: false };
+    while (true) {
+      const attempt = { ...consent, isOwnTurn: isOwnTurn(), signal, withdrawn };
+      const hold = await local.attempt(call, attempt);
+      if (hold === "sent" || hold === "answered" || hold === "refused") return "answered";
+      // The claim is free while the question is open, so another command can take the call.
+      const answer = await ask({ ...call, hold }, signal);
+      if (!answer) return { unanswered: { ...call, hold } };
+      if ("result" in answer || isRefusal(answer)) return answer;
+      consent = { approved: true, rerun: hold !== "unapproved" };
+    }
   };
 }
 
 export async function answerByRule(
   context: RunContext,
   call: ToolCall,
-  { session, approve = [], handlers }: Answering & { session: RunSession },
+  { session, approve = [] }: Pick<Answering, "approve"> & { session: RunSession },
 ): Promise<Answer | undefined> {
-  const hasHandler = handlers?.commands.has(call.name ?? "") ?? false;
   const deny = denialsOf(session);
-  if (mustRefuse(deny, call, { hasHandler })) return { decision: "deny" };
+  if (mustRefuse(deny, call, { hasHandler: false })) return { decision: "deny" };
   if (call.needs === "result" || mayBeDenied(deny, call)) return undefined;
   const allowed = approve.some((pattern) => pattern.names(call)) ||
     await asksOnlyForDenial(context, session, call);

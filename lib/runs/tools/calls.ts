@@ -30,22 +30,34 @@ export interface ToolCall {
   input: Json | undefined;
   /** What a pause on it asks for: an approval, or the result of a tool that the client runs. */
   needs: "approval" | "result";
+  /** Set if a handler of this process could answer it, but has been held back. */
+  hold?: Hold | undefined;
 }
+
+/**
+ * Why a handler was not run. `unapproved`: it is an MCP server's tool. `stopped`: it was begun, and
+ * left no result. `untracked`: there is no state folder to say whether it was begun.
+ */
+export type Hold = "unapproved" | "stopped" | "untracked";
+
+export type ToolResult = { result: string; isError: boolean };
 
 export type Answer =
   | { decision: "allow" }
   /** For a custom tool, a refusal is sent as its failed result. */
   | { decision: "deny"; reason?: string | undefined }
-  | { result: string; isError: boolean };
+  | ToolResult;
 
 /**
- * Answers a call, finds it `answered` already, or leaves it. The signal aborts once the call needs
- * no answer.
+ * Answers a call, or leaves it. To allow a call that has a `hold` is to run its handler. The signal
+ * aborts once the call needs no answer.
  */
-export type Answerer = (
-  call: ToolCall,
-  signal: AbortSignal,
-) => Promise<Answer | "answered" | undefined>;
+export type Answerer = (call: ToolCall, signal: AbortSignal) => Promise<Answer | undefined>;
+
+/** Whether an approval is all that the call lacks, be it the engine or ork that asks for one. */
+export function needsApproval({ needs, hold }: ToolCall): boolean {
+  return needs === "approval" || hold === "unapproved";
+}
 
 export function isRefusal(answer: Answer): answer is Extract<Answer, { decision: "deny" }> {
   return "decision" in answer && answer.decision === "deny";

@@ -122,7 +122,7 @@ function changedToolset(toolset: Tool, { named, usual }: ToolsetChanges): JsonOb
 /** The names that stand for a tool of the agent's own, and so are not taken for a server's. */
 function ownNames(tools: readonly Tool[]): string[] {
   return [...BUILT_IN_TOOLS, DELEGATION_TOOL, ...tools.flatMap(({ name }) => name ?? [])]
-    .map((name) => name.toLowerCase());
+    .filter((name) => !name.includes("__")).map((name) => name.toLowerCase());
 }
 
 /** A warning for each pattern that names no tool of these agents. */

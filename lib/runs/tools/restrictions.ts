@@ -2,7 +2,7 @@
 // message is sent.
 import { type Agent, readAgent, readTool } from "../../api/resources/agent.ts";
 import { quote, UsageError } from "../../base/errors.ts";
-import { asObject, type Json, type JsonObject } from "../../base/json.ts";
+import { asObject, isSameJson, type Json, type JsonObject } from "../../base/json.ts";
 import { listWords } from "../../base/text.ts";
 import { fetchAgent, type StoredAgent, storedAgent } from "../agents.ts";
 import type { RunContext } from "../context.ts";
@@ -10,6 +10,7 @@ import { agentGuardrails, type RunGuardrail } from "../guardrails.ts";
 import type { RunSession } from "../log/session.ts";
 import { BUILT_IN_SERVER, DELEGATION_TOOL } from "./calls.ts";
 import { unaskedBuiltIns, unmatchedDenials, withDenials } from "./denial.ts";
+import { TOOL_LIMITS } from "./declaration.ts";
 import { checkHandlers, type Handlers } from "./handlers.ts";
 import { denialMetadata, denialsOf, isDenied, type ToolPattern } from "./rules.ts";
 
@@ -33,27 +34,46 @@ export interface ToolPlan {
   roster: { blocked: string[]; guardrail: RunGuardrail; problem: string } | undefined;
 }
 
-/** `stored` is the metadata of a run that exists. */
+/** `stored` is the metadata of a run that exists. One that `isUnderWay` cannot change its tools. */
 export async function planTools(
   context: RunContext,
   { agent, tools: own }: StoredAgent,
-  settings: ToolSettings & { stored?: Readonly<Record<string, string>> },
+  settings: ToolSettings & { stored?: Readonly<Record<string, string>>; isUnderWay?: boolean },
 ): Promise<ToolPlan> {
-  const { declaredTools = [], handlers, stored } = settings;
-  const added = declaredTools.filter((declared) =>
-    !agent.tools.some(({ name, description, input_schema }) =>
-      name === declared.name && description === declared.description &&
-      JSON.stringify(input_schema) === JSON.stringify(declared.input_schema)
-    )
-  );
-  const tools = [
-    ...own.filter((tool) => !added.some(({ name }) => name === asObject(tool).name)),
-    ...added,
-  ];
-  checkHandlers(handlers, tools.map((tool) => readTool(tool)));
-
+  const { declaredTools = [], handlers, stored, isUnderWay = false } = settings;
   const known = denialsOf({ metadata: stored ?? {} });
   const deny = settings.deny?.filter(({ text }) => !known.some((old) => old.text === text)) ?? [];
+  const nameOf = (tool: Json): string => readTool(tool).name ?? "";
+  const isServerTool = (tool: Json): boolean =>
+    handlers?.byName.get(nameOf(tool))?.server !== undefined;
+  if (isUnderWay && declaredTools.some(isServerTool) && !own.some(isServerTool)) {
+    await context.warn("the run has no tool of these MCP servers, and cannot get one mid-turn");
+  }
+  // A server's tools may differ from one start to the next, which must not stop a run from resuming.
+  const added = declaredTools.filter((declared) =>
+    !(isUnderWay && isServerTool(declared)) &&
+    !agent.tools.some(({ name, description, input_schema }) =>
+      name === declared.name && description === declared.description &&
+      isSameJson(input_schema, declared.input_schema)
+    )
+  );
+  const offered = [
+    ...own.filter((tool) => !added.some(({ name }) => name === nameOf(tool))),
+    ...added,
+  ];
+  checkHandlers(handlers, offered.map((tool) => readTool(tool)));
+  const tools = offered.filter((tool) =>
+    isUnderWay || !isServerTool(tool) ||
+    !isDenied([...known, ...deny], { name: nameOf(tool), server: undefined })
+  );
+  if (tools.length > TOOL_LIMITS.count) {
+    throw new UsageError(
+      `the run would have ${tools.length} tools, and the engine takes ${TOOL_LIMITS.count}`,
+      { hints: ["--deny 'SERVER__*' leaves out the tools of an MCP server."] },
+    );
+  }
+  const isChanged = tools.length !== own.length || tools.some((tool) => !own.includes(tool));
+
   const denial = withDenials(tools, {
     deny: [...known, ...deny],
     hasSkills: agent.skills.length > 0,
@@ -62,7 +82,9 @@ export async function planTools(
     (agent.multiagent?.agents ?? []).filter(({ id }) => id !== agent.id)
       .map(async (member) => (await fetchAgent(context, member)).agent),
   );
-  for (const warning of unmatchedDenials([readAgent({ ...agent, tools }), ...members], deny)) {
+  for (
+    const warning of unmatchedDenials([readAgent({ ...agent, tools: offered }), ...members], deny)
+  ) {
     await context.warn(warning);
   }
   if (denial.askingServers.length > 0 && await mayGuardrailAsk(context, agent)) {
@@ -75,7 +97,7 @@ export async function planTools(
   const roster = rosterRestriction(agent, { members, deny });
   const blocked = stored?.[BLOCKED_KEY]?.split(" ") ?? [];
   return {
-    changed: denial.changed || added.length > 0 ? denial.tools : undefined,
+    changed: denial.changed || isChanged ? denial.tools : undefined,
     metadata: {
       ...denialMetadata(deny, { isNewRun: !stored }),
       ...roster && !stored && { [BLOCKED_KEY]: roster.blocked.join(" ") },

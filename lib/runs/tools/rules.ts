@@ -17,18 +17,24 @@ export class ToolPattern {
   /** Whether it is the tool's name, as a transcript shows it or as the engine does. */
   names({ name, server }: NamedTool): boolean {
     if (name === undefined) return /^\*+$/.test(this.text);
-    const engineName = server ? `mcp__${name}` : `mcp__${BUILT_IN_SERVER}__${name}`;
+    // A tool of a server on this machine is a custom tool, known only by the `__` in its name.
+    const engineNames = [
+      ...name.includes("__") ? [`mcp__${name}`] : [],
+      ...server ? [] : [`mcp__${BUILT_IN_SERVER}__${name}`],
+    ];
     // `m*` is not meant for every tool.
-    return this.#expression.test(name) ||
-      (/^mcp__/i.test(this.text) && this.#expression.test(engineName));
+    return [name, .../^mcp__/i.test(this.text) ? engineNames : []]
+      .some((text) => this.#expression.test(text));
   }
 
   /** `names`, or the name of an MCP server's tool without its server. */
   covers(tool: NamedTool): boolean {
-    const { name, server } = tool;
+    const { name = "", server } = tool;
+    const ends = server === undefined
+      ? Array.from(name.matchAll(/(?=__)/g), ({ index }) => index)
+      : [server.length];
     return this.names(tool) ||
-      (name !== undefined && server !== undefined &&
-        this.#expression.test(name.slice(server.length + 2)));
+      (name !== "" && ends.some((end) => this.#expression.test(name.slice(end + 2))));
   }
 
   /** Whether it covers every tool of an MCP server. */
@@ -49,7 +55,8 @@ export class ToolPattern {
 function globExpression(glob: string): RegExp {
   const source = glob.replace(/\*+|./gs, (part) => {
     if (part.startsWith("*")) return ".*";
-    return part === "?" ? "." : part.replace(/[^\w-]/, "\\$&");
+    // A character that a custom tool's name cannot hold stands there as an underscore.
+    return part === "?" ? "." : part.replace(/[^\w-]/, "[\\$&_]");
   });
   return new RegExp(`^${source}$`, "is");
 }

@@ -3,19 +3,21 @@ import { quote, UsageError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import { didYouMean, nearMatches } from "../../base/near_matches.ts";
 import { type Input, sourceName } from "../../system/input.ts";
-import type { Handler } from "./handlers.ts";
 import { BUILT_IN_TOOLS } from "./calls.ts";
+import type { ToolCommand } from "./command.ts";
+import { customTool, TOOL_LIMITS } from "./declaration.ts";
 
 export interface DeclaredTool {
   name: string;
   /** As the engine takes it. */
   declaration: JsonObject;
-  handler: Handler | undefined;
+  /** As the file has it. */
+  schema: JsonObject;
+  command: ToolCommand | undefined;
 }
 
 /** `type` and `input_schema` let a tool be copied from an agent as it is. */
 const FIELDS = ["name", "description", "schema", "command", "type", "input_schema"];
-const LONGEST_DESCRIPTION = 4096;
 
 /** A command runs in the file's folder. */
 export async function readToolsFile(input: Input, path: string): Promise<DeclaredTool[]> {
@@ -34,7 +36,7 @@ export async function readToolsFile(input: Input, path: string): Promise<Declare
       const place = (field?: string): string =>
         `${sourceName(path)}:${lineOf(field ? [...steps, field] : steps)}`;
       const tool = toolOf(entry, { place, cwd });
-      compileSchema(tool.declaration.input_schema ?? {}, `${place("schema")}: the schema`);
+      compileSchema(tool.schema, `${place("schema")}: the schema`);
       if (tools.some(({ name }) => name === tool.name)) {
         throw new UsageError(`${place("name")}: the tool ${quote(tool.name)} is declared twice`);
       }
@@ -69,9 +71,9 @@ function toolOf(
   }
   if (
     typeof description !== "string" || !description.trim() ||
-    description.length > LONGEST_DESCRIPTION
+    description.length > TOOL_LIMITS.description
   ) {
-    throw wrong("description", `must be text of 1 to ${LONGEST_DESCRIPTION} characters`);
+    throw wrong("description", `must be text of 1 to ${TOOL_LIMITS.description} characters`);
   }
   if (command !== undefined && (typeof command !== "string" || !command.trim())) {
     throw wrong("command", "must be one line for the shell, as text");
@@ -81,7 +83,8 @@ function toolOf(
   }
   return {
     name,
-    declaration: { type: "custom", name, description, input_schema: { type: "object", ...schema } },
-    handler: command === undefined ? undefined : { command, cwd },
+    declaration: customTool(name, description, schema),
+    schema,
+    command: command === undefined ? undefined : { command, cwd },
   };
 }

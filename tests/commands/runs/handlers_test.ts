@@ -24,7 +24,11 @@ async function triage(inputs: object[], behaviour = {}, open = workspace) {
   const tools = [{ type: "custom", name: "lookup", description: "Finds a ticket", input_schema }];
   await engine.api("POST /v1/agents", { name: "triage", model: "claude-sonnet-4-6", tools });
   const dir = await tempDir({});
-  const options = { cwd: dir.path, env: { PATH: Deno.env.get("PATH") } };
+  const state = await tempDir({});
+  const options = {
+    cwd: dir.path,
+    env: { PATH: Deno.env.get("PATH"), XDG_STATE_HOME: state.path },
+  };
   return {
     ...engine,
     dir,
@@ -36,6 +40,7 @@ async function triage(inputs: object[], behaviour = {}, open = workspace) {
     async [Symbol.asyncDispose]() {
       await engine[Symbol.asyncDispose]();
       await dir[Symbol.asyncDispose]();
+      await state[Symbol.asyncDispose]();
     },
   };
 }
@@ -56,7 +61,7 @@ Deno.test("a failure, a flood and a hang each reach the agent as an error", asyn
   const cases = [
     ["echo partial; echo no such ticket >&2; exit 3", "", /^no such ticket$/],
     ["exit 3", "", /exit status 3/],
-    ["yes", "", /limit of 160 KiB/],
+    ["yes", "", /output passed 16 MiB/],
     ["sleep 60", " --tool-timeout 50ms", /limit of 0.05s/],
   ] as const;
   for (const [script, flags, message] of cases) {
@@ -68,10 +73,10 @@ Deno.test("a failure, a flood and a hang each reach the agent as an error", asyn
 });
 
 Deno.test("input that breaks the schema, and a denied tool, never reach the handler", async () => {
-  await using engine = await triage([{ id: 1000 }, { other: 1 }]);
+  await using engine = await triage([{ id: 1000 }, { text: 1 }]);
   await engine.handle("touch ran");
   assert.match(engine.results[0][0], /\/id: does not meet "maximum": 999/);
-  assert.match(engine.results[1][0], /other: is not allowed/);
+  assert.match(engine.results[1][0], /text: does not meet "type"/);
   await using denied = await triage([{}]);
   await denied.handle("touch ran", "run triage hi --deny *");
   assert.deepEqual([...engine.results, ...denied.results].map(([, isError]) => isError), [
