@@ -135,7 +135,8 @@ async function allTools({ client, ready }: Session): Promise<JsonObject[]> {
   if (!client.getServerCapabilities()?.tools) return [];
   const tools: JsonObject[] = [];
   const cursors = new Set<string | undefined>();
-  for (let cursor: string | undefined; !cursors.has(cursor);) {
+  let cursor: string | undefined;
+  while (!cursors.has(cursor)) {
     cursors.add(cursor);
     const request = { method: "tools/list", params: cursor ? { cursor } : {} };
     const page = await client.request(request, ResultSchema, UNLIMITED) as JsonObject;

@@ -1,5 +1,6 @@
 // Runs the examples of each page of the manual, in the page's order. Every command must succeed.
 import assert from "node:assert/strict";
+import { FAKE_SERVER } from "../commands/runs/own_tools.ts";
 import { workspace } from "../commands/runs/support.ts";
 import { tempDir } from "../support/files.ts";
 import { ALL_GROUPS, apiError, discovery, serve } from "../support/server.ts";
@@ -97,6 +98,10 @@ const PAGES = {
       prints: /You said: Review this change: \+new[^]*Now the FIXMEs[^]*You said: Hi/,
     };
   },
+  "docs/tools.md": () => ({
+    files: { ".mcp.json": JSON.stringify({ mcpServers: { notes: FAKE_SERVER } }) },
+    prints: /You said: What is in my notes[^]*name: lookup[^]*name: notes__echo/,
+  }),
   async "docs/scripting.md"(engine) {
     const session = await engine.detached("helper Hi");
     const { data: [thread] } = await engine.api(`GET /v1/sessions/${session}/threads`);

@@ -40,9 +40,13 @@ const EXPECTED = {
   "Try a trigger, then tidy up": ["", /Sum up the day\n$/],
 } as const;
 
+/** tests/system/mcp_servers_test.ts runs it, since it needs Node. */
+const NEEDS_NODE = "Work on a folder of any size";
+
 const manual = read("docs/recipes.md");
 
 for (const [, title, script] of manual.matchAll(/^## (.*)\n\n```sh\n([^]*?)^```/gm)) {
+  if (title === NEEDS_NODE) continue;
   Deno.test(`the recipe "${title}" works`, async () => {
     let verdicts = 0;
     await using engine = await workspace({

@@ -109,7 +109,9 @@ export class LocalCalls {
       // The stream can report the answer before the request that sent it has its reply.
       if (attempt.withdrawn?.aborted) await this.#claims.record(call.id, "answered");
       else if (attempt.signal.aborted) {
-        await warn(`the result of the call ${call.id} is not sent yet; \`ork runs tail\` sends it`);
+        await warn(
+          `the result of the call ${call.id} is not sent; \`ork runs tail\` with the same tools sends it`,
+        );
       }
       throw error;
     }

@@ -61,7 +61,7 @@ Deno.test("a failure, a flood and a hang each reach the agent as an error", asyn
   const cases = [
     ["echo partial; echo no such ticket >&2; exit 3", "", /^no such ticket$/],
     ["exit 3", "", /exit status 3/],
-    ["yes", "", /output passed 16 MiB/],
+    ["yes", "", /output passed the limit of 16 MiB/],
     ["sleep 60", " --tool-timeout 50ms", /limit of 0.05s/],
   ] as const;
   for (const [script, flags, message] of cases) {
