@@ -24,7 +24,7 @@ export default function run(cli: Cli): AnyCommand {
     details: DETAILS,
     section: "Run agents",
     examples: [
-      'ork run fixer "Make the tests pass" --dir . --output-dir out/',
+      'ork run fixer "Make the tests pass" --dir . --apply',
       'git diff | ork run reviewer "Review this change:" - --deny bash --final',
       'ork run triage@3 "Route ticket 812" --tool lookup=./lookup.sh --memory notes:ro',
       'ork run writer "Draft the notes" --rubric rubric.md --max-cost 0.50',

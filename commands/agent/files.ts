@@ -9,6 +9,7 @@ import { UsageError } from "../../lib/base/errors.ts";
 import { listCommand } from "../../lib/cli/resource/list.ts";
 import { actionOn, resource, resourceCommand } from "../../lib/cli/resource/resource.ts";
 import { deleteCommand, getCommand } from "../../lib/cli/resource/verbs.ts";
+import { StateStore } from "../../lib/system/state.ts";
 import { FILE_VIEW, fileContentCommand } from "./content.ts";
 
 const FILE = resource({
@@ -72,6 +73,9 @@ function create(cli: Cli): AnyCommand {
         multipart: [part],
         action: actionOn(FILE, "upload", path),
       });
+      // The reply may be the very file that a run uploaded, which is now wanted for its own sake.
+      const { spareUpload } = await import("../../lib/runs/mod.ts");
+      await spareUpload(new StateStore(cli.context), FILES.read(reply));
       await cli.output.printCreated(reply, FILE.view);
     });
 }

@@ -1,4 +1,5 @@
 import type { Cli } from "../../lib/cli/cli.ts";
+import { lacksBash } from "../../lib/cli/connection/local_stack.ts";
 import { defaultEnvironment } from "../../lib/cli/connection/resolve.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { command, withOptions } from "../../lib/cli/parse/tree.ts";
@@ -32,6 +33,7 @@ export default function serve(cli: Cli): AnyCommand {
       context,
       api: () => cli.api(),
       defaultEnvironment: () => defaultEnvironment(cli),
+      lacksBash: () => lacksBash(cli),
       reporter: messages,
       adviceFor: (error) => adviceFor(cli, error),
     }, settings);

@@ -11,6 +11,8 @@ export default function runs(): AnyCommand {
       list: lazy(() => import("./list.ts")),
       get: lazy(() => import("./get.ts")),
       tail: lazy(() => import("./tail.ts")),
+      diff: lazy(() => import("./diff.ts")),
+      apply: lazy(() => import("./apply.ts")),
       download: lazy(() => import("./download.ts")),
       approve: async (cli) => (await import("./answer.ts")).approve(cli),
       deny: async (cli) => (await import("./answer.ts")).deny(cli),

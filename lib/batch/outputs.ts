@@ -1,22 +1,20 @@
 // The files that the run of a case wrote.
 import { join, resolve } from "node:path";
-import { downloadOutputs, listOutputs, outputsDueInMs, type Runs } from "../runs/mod.ts";
+import type { Runs } from "../runs/mod.ts";
 import { cannot } from "../base/errors.ts";
+import { hasStatus } from "../api/errors.ts";
+import { statIfPresent } from "../system/files.ts";
 import { labelOf } from "./agents.ts";
 import { isCaseFault } from "./attempt.ts";
 import { digestOf } from "./digest.ts";
 import { type CaseResult, isResumable } from "./result.ts";
 import type { Trial } from "./trials.ts";
 
-/** Waits until the engine has had time to find them. A run that called no tool wrote none late. */
-async function untilListed(runs: Runs, { tools, finishedAt }: CaseResult): Promise<void> {
-  const dueMs = tools.length > 0 ? outputsDueInMs(runs, finishedAt ?? undefined) : 0;
-  if (dueMs > 0) await runs.clock.sleep(dueMs, runs.signal);
-}
-
-export async function writtenFiles(runs: Runs, result: CaseResult): Promise<string[]> {
-  await untilListed(runs, result);
-  return (await listOutputs(runs, result.runId!)).map(({ name }) => name);
+export function writtenFiles(runs: Runs, { runId }: CaseResult): Promise<string[]> {
+  return runs.withOutputs(runId!, { hasEnded: true }, ({ files, missing }) => {
+    if (missing) throw missing;
+    return files.map(({ name }) => name);
+  });
 }
 
 /** A folder for each case, below one for each agent and above one for each repeat if there are several. */
@@ -55,18 +53,28 @@ export class OutputFolders {
   async save(runs: Runs, result: CaseResult): Promise<CaseResult> {
     const { status } = result;
     const outputDir = this.#folderOf(result);
-    if (result.outputDir === outputDir || isResumable(result)) return result;
+    if (isResumable(result)) return result;
+    const directory = resolve(this.#cwd, outputDir);
+    const had = new Set<string>();
+    if (result.outputDir === outputDir) {
+      const { files = [], tools } = result;
+      for (const name of files) {
+        if (await statIfPresent(join(directory, name)).catch(() => false)) had.add(name);
+      }
+      // A run that called a tool and has no files may have had them listed late.
+      if (had.size === files.length && (files.length > 0 || tools.length === 0)) return result;
+    }
     try {
-      await untilListed(runs, result);
-      const directory = resolve(this.#cwd, outputDir);
-      const { saved, failures } = await downloadOutputs(runs, {
-        runId: result.runId!,
-        directory,
+      return await runs.withOutputs(result.runId!, { hasEnded: true }, async (outputs) => {
+        const wanted = outputs.files.filter(({ name }) => !had.has(name));
+        const failure = (await outputs.save({ directory }, wanted)).failures[0] ?? outputs.missing;
+        if (failure) throw failure;
+        return { ...result, files: outputs.files.map(({ name }) => name), outputDir };
       });
-      if (failures[0]) throw failures[0];
-      return { ...result, files: saved.map((file) => file.name), outputDir };
     } catch (error) {
       if (!isCaseFault(error)) throw error;
+      // A run that has been deleted since has nothing more to give, and must not be paid for again.
+      if (result.outputDir === outputDir && hasStatus(error, 404)) return result;
       return status === "ok" ? { ...result, status: "unfinished", error: error.message } : result;
     }
   }

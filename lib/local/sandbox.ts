@@ -30,3 +30,10 @@ export async function checkComposeFiles({ directory, compose, reporter }: Stack)
   // The engine reads the name in any case.
   return environment.SANDBOX_RUNTIME?.toLowerCase() ?? IN_MEMORY;
 }
+
+/** Goes by the stack's files alone, so an override that names any runtime counts as having bash. */
+export async function isInMemory({ directory }: Stack, url: string): Promise<boolean> {
+  if (await directory.read("registry-url").catch(() => undefined) !== url) return false;
+  const override = await Deno.readTextFile(directory.overridePath).catch(() => "");
+  return !override.includes("SANDBOX_RUNTIME");
+}

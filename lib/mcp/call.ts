@@ -11,6 +11,7 @@ import { OrkError, quote, reasonOf, UsageError } from "../base/errors.ts";
 import { safeLine, shorten } from "../base/text.ts";
 import { Runs } from "../runs/mod.ts";
 import type { Clock } from "../system/clock.ts";
+import { StateStore } from "../system/state.ts";
 import type { Host } from "./settings.ts";
 import type { Call, Tool } from "./tool.ts";
 
@@ -54,6 +55,8 @@ export async function callTool(tool: Tool, invocation: Invocation): Promise<Call
       api,
       names: new Names(() => Promise.resolve(api)),
       clock,
+      state: new StateStore(host.context),
+      lacksBash: host.lacksBash,
       signal: closed,
       warn: (text) => void warnings.push(text),
       defaultEnvironment: host.defaultEnvironment,

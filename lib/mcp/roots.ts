@@ -1,6 +1,5 @@
 // The local files that a model may hand to an agent: those in the folders named with `--root`.
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import type { SessionResource } from "../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../base/errors.ts";
 import { sha256Hex } from "../base/crypto.ts";
 import { explainSecrets } from "../base/withheld.ts";
@@ -12,8 +11,9 @@ import {
   fileMount,
   type Mount,
   type PlacedFolder,
+  type Recipient,
+  type Runs,
   UPLOADS_DIRECTORY,
-  withFolders,
 } from "../runs/mod.ts";
 import { isDirectory } from "../system/directories.ts";
 import type { Input } from "../system/input.ts";
@@ -45,11 +45,12 @@ export class Roots {
     return new Roots(input, folders, context);
   }
 
-  /** Checks each path, and sends nothing. `existing` is what the run has mounted already. */
+  /** Checks each path, and sends nothing. */
   async mounts(
     paths: readonly string[],
-    existing: readonly SessionResource[] = [],
-  ): Promise<{ mounts: Mount[]; warnings: string[] }> {
+  ): Promise<
+    { mountsFor(runs: Runs, recipient: Recipient): Promise<Mount[]>; warnings: string[] }
+  > {
     const mounts: Mount[] = [];
     const folders: PlacedFolder[] = [];
     const warnings: string[] = [];
@@ -66,7 +67,12 @@ export class Roots {
           fileMount(mountPath, { filename, content: await this.#input.upload(real) }),
         );}
     }
-    return { mounts: await withFolders(this.#input, { mounts, folders, existing }), warnings };
+    const wanted = { input: this.#input, mounts, folders };
+    return { mountsFor: (runs, recipient) => runs.withFolders({ ...wanted, recipient }), warnings };
+  }
+
+  list(folder: string): Promise<Folder> {
+    return this.#folder(folder, folder, []);
   }
 
   async #folder(real: string, shown: string, warnings: string[]): Promise<Folder> {

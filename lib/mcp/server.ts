@@ -18,7 +18,7 @@ import type { ServerState, Tool } from "./tool.ts";
 import { getAgent, listAgents } from "./tools/agents.ts";
 import { answerCall } from "./tools/answer.ts";
 import { sendMessage, startRun } from "./tools/messages.ts";
-import { listOutputFiles, readOutputFile } from "./tools/outputs.ts";
+import { getPatch, listOutputFiles, readOutputFile } from "./tools/outputs.ts";
 import { cancelRunTool, getRun, listRunsTool } from "./tools/runs.ts";
 import { getUsage } from "./tools/usage.ts";
 import { waitForRun } from "./tools/wait.ts";
@@ -105,6 +105,7 @@ function toolsFor(state: ServerState): Tool[] {
     cancelRunTool(state),
     listOutputFiles,
     readOutputFile,
+    getPatch(state),
     getUsage(state),
   ];
 }

@@ -22,6 +22,7 @@ export interface Host {
   /** Asked at each call, so that a server can start before there is a login or an engine. */
   api(): Promise<ApiClient>;
   /** Used when neither the server's settings nor the call name one. */
+  lacksBash(): Promise<boolean>;
   defaultEnvironment(): Promise<{ value: string; source: string } | undefined>;
   reporter: Reporter;
   adviceFor(error: unknown): readonly string[];

@@ -1,12 +1,16 @@
 import type { ApiClient } from "../api/client.ts";
 import type { Names } from "../api/names.ts";
 import type { Clock } from "../system/clock.ts";
+import type { StateStore } from "../system/state.ts";
 
 /** What every operation on runs needs. Any number of runs can share one. */
 export interface RunContext {
   readonly api: ApiClient;
   readonly names: Names;
   readonly clock: Clock;
+  readonly state: StateStore;
+  /** Whether the engine is known to have a sandbox that runs no commands. */
+  readonly lacksBash?: (() => Promise<boolean>) | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly warn: (text: string) => void | Promise<void>;
   /** Replies that all runs share, such as the price list. */

@@ -74,27 +74,24 @@ export { type Handler, handlerFor, type Handlers } from "./tools/handlers.ts";
 export { denialsOf, isDenied, mustRefuse, ToolPattern, toolPatterns } from "./tools/rules.ts";
 export { readToolsFile } from "./tools/tools_file.ts";
 
-export { checkDistinct, checkSizes, type PlacedFolder, withFolders } from "./files/folder_mount.ts";
+export type { CopyChange } from "./files/changes.ts";
+export type { SavedOutputs } from "./files/download.ts";
 export {
-  type Checkout,
+  checkDistinct,
+  checkSizes,
   fileMount,
   isSameRepository,
   MAX_FILE_BYTES,
   type Mount,
   MOUNT_LIMITS,
   OUTPUTS_DIRECTORY,
-  Uploads,
+  type PlacedFolder,
   UPLOADS_DIRECTORY,
 } from "./files/mounts.ts";
-export {
-  downloadOutputs,
-  listOutputs,
-  OUTPUT_LAG_MS,
-  type OutputFile,
-  outputsDueInMs,
-  readOutput,
-  type SavedOutputs,
-} from "./files/outputs.ts";
+export type { ChangedCopy, RunOutputs } from "./files/outputs.ts";
+export type { Recipient } from "./files/recipient.ts";
+export type { SettleOptions } from "./files/settle.ts";
+export { spareUpload, Uploads } from "./files/uploads.ts";
 
 export { type Budget, describeBudget, hasBudget } from "./cost/budget.ts";
 export { addCosts, formatCost, type PricedModel, PriceList } from "./cost/prices.ts";

@@ -5,6 +5,7 @@ import { hasStatus } from "../api/errors.ts";
 import { OrkError, quote, SilentExit } from "../base/errors.ts";
 import { CONCURRENT_PROBES, runsAmong, type SessionPage, sessionPages } from "./list.ts";
 import type { RunContext } from "./context.ts";
+import { isRunUpload, unusedAmong } from "./files/uploads.ts";
 import { probeById } from "./log/probe.ts";
 import type { RunSession } from "./log/session.ts";
 import { type RunSummary, summaryOf } from "./records.ts";
@@ -56,10 +57,9 @@ export async function planPruning(context: RunContext, options: PruneOptions): P
     [...going].flatMap((id) => mounted.get(id) ?? []),
     going,
   );
-  // A mounted file may be the output of another run, which is no upload.
   plan.uploads = await succeeding(candidates, plan.failures, async (id) => {
     const action = `get file ${quote(id)}`;
-    return !FILES.read(await paced.api.json({ path: itemPath(FILES, id), action })).downloadable;
+    return isRunUpload(FILES.read(await paced.api.json({ path: itemPath(FILES, id), action })));
   });
   return plan;
 }
@@ -89,22 +89,6 @@ export async function prune(
     (id) => remove(itemPath(FILES, id), `file ${id}`),
   );
   return { runs, uploads, failures };
-}
-
-/** Those of the files that no session mounts, apart from the sessions that are `going`. */
-async function unusedAmong(
-  context: RunContext,
-  files: readonly string[],
-  going: ReadonlySet<string>,
-): Promise<string[]> {
-  const unused = new Set(files);
-  if (unused.size === 0) return [];
-  for await (const { sessions } of sessionPages(context, {})) {
-    for (const id of sessions.filter(({ id }) => !going.has(id)).flatMap(filesOf)) {
-      unused.delete(id);
-    }
-  }
-  return [...unused];
 }
 
 /** The items for which `work` gives true. One that has gone already is no failure. */

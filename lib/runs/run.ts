@@ -14,7 +14,9 @@ import {
   UNKNOWN_SPEND,
 } from "./cost/spend.ts";
 import { NO_USAGE, type Usage } from "./cost/usage.ts";
-import { addMounts, notesOn, Uploads } from "./files/mounts.ts";
+import { addMounts, notesOn } from "./files/mounts.ts";
+import { rememberOrigins } from "./files/origins.ts";
+import { Uploads } from "./files/uploads.ts";
 import { type Goals, GoalTracker } from "./goals.ts";
 import { Broadcast } from "./log/broadcast.ts";
 import type { RunEvent } from "./log/events.ts";
@@ -79,6 +81,8 @@ export class Run {
   readonly session: RunSession;
   /** Whether this handle created the session. */
   readonly isNew: boolean;
+  /** Whether the session has any, counting those that this handle has added. */
+  hasMounts: boolean;
   /** When the run began, or the handle's latest message was sent, on the server's clock. */
   startedAt: string | undefined;
   /** The newest that has been read, for a reader that joins late. */
@@ -116,6 +120,7 @@ export class Run {
     this.startedAt = session.timing.started_at ?? session.created_at;
     this.#context = context;
     this.#log = log;
+    this.hasMounts = session.resources.length > 0;
     this.#uploads = uploads ?? new Uploads(context);
     this.#accounts = new TurnAccounts(context, {
       model: session.agent.model,
@@ -139,10 +144,15 @@ export class Run {
     const message = typeof given === "string" ? { prompt: given } : given;
     if (this.#unconfirmed?.prompt === message.prompt) return void await this.resend();
     await this.#readers.stop();
-    const mounts = await this.#uploads.send(message.mounts ?? []);
+    const own = message.mounts ?? [];
+    const restoring = !this.hasMounts ? [] : await (await import("./files/restore.ts"))
+      .restoringMounts(this.#context, { runId: this.id, mounts: own });
+    const mounts = await this.#uploads.send([...restoring, ...own]);
+    this.hasMounts ||= mounts.length > 0;
     // Some may be mounted even if adding them fails, and the run would break without them.
     this.#uploads.keep();
     const resources = await addMounts(this.#context, { sessionId: this.id, mounts });
+    await rememberOrigins(this.#context.state, { runId: this.id, mounts });
     await this.post(message, notesOn(mounts, resources));
   }
 
@@ -228,10 +238,10 @@ export class Run {
     await sendEvents(this.#context.api, { session: this.id, events: [interruptEvent()] });
   }
 
-  /** Deletes the run, and the files that this handle uploaded for it. */
-  async delete(): Promise<void> {
+  /** Deletes the run, and the files that this handle uploaded for it. The engine would keep its `outputs`. */
+  async delete(outputs: readonly string[] = []): Promise<void> {
     await deleteSession(this.#context, this.id);
-    await this.#uploads.discard({ keptToo: true });
+    await this.#uploads.discard({ keptToo: true, also: outputs });
   }
 
   async #deliver(

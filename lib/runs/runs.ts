@@ -1,9 +1,15 @@
 // The way in: start a run, attach to one, look at one, answer it or cancel it.
+import { SESSION_FILES } from "../api/collections.ts";
 import { interruptEvent, sendEvents } from "../api/events.ts";
+import { rowsIn } from "../api/paging.ts";
 import { applySettings, type AttachOptions, attachRun } from "./attach.ts";
 import type { RunContext } from "./context.ts";
 import { type Spend, spendOf } from "./cost/spend.ts";
 import { type EnvironmentDefaults, resolveEnvironment } from "./environment.ts";
+import type { FolderMounts } from "./files/folder_mount.ts";
+import type { Mount } from "./files/mounts.ts";
+import type { RunOutputs } from "./files/outputs.ts";
+import type { SettleOptions } from "./files/settle.ts";
 import { probeAtRest, probeById } from "./log/probe.ts";
 import { fetchSession, hasStarted, type RunSession } from "./log/session.ts";
 import type { TurnStatus } from "./log/state.ts";
@@ -31,6 +37,8 @@ export class Runs implements RunContext {
   readonly api: RunContext["api"];
   readonly names: RunContext["names"];
   readonly clock: RunContext["clock"];
+  readonly state: RunContext["state"];
+  readonly lacksBash: RunContext["lacksBash"];
   readonly signal: RunContext["signal"];
   readonly warn: RunContext["warn"];
   readonly cache: RunContext["cache"];
@@ -40,6 +48,8 @@ export class Runs implements RunContext {
     this.api = options.api;
     this.names = options.names;
     this.clock = options.clock;
+    this.state = options.state;
+    this.lacksBash = options.lacksBash;
     this.signal = options.signal;
     this.warn = options.warn;
     this.cache = options.cache ?? new Map();
@@ -75,6 +85,27 @@ export class Runs implements RunContext {
 
   history(id: string): Promise<RunHistory> {
     return readHistory(this, id);
+  }
+
+  /** A message's mounts, with its folders and repositories made into working copies. */
+  async withFolders(wanted: FolderMounts): Promise<Mount[]> {
+    return await (await import("./files/folder_mount.ts")).withFolders(this, wanted);
+  }
+
+  /** Whether any output is listed yet. It costs one request, and never reads the log. */
+  async hasOutputs(runId: string): Promise<boolean> {
+    const request = { path: SESSION_FILES.path(runId), query: { limit: 1 }, signal: this.signal };
+    return rowsIn(await this.api.json(request)).length > 0;
+  }
+
+  /** Waits for the last files of a turn that has ended. Their changes last only as long as `work`. */
+  async withOutputs<T>(
+    runId: string,
+    options: SettleOptions,
+    work: (outputs: RunOutputs) => T | Promise<T>,
+  ): Promise<T> {
+    const { RunOutputs } = await import("./files/outputs.ts");
+    return await RunOutputs.use(this, { ...options, runId }, work);
   }
 
   /** Of all its turns so far. */

@@ -6,7 +6,9 @@ import { SilentExit } from "../base/errors.ts";
 import { unlessEmpty } from "../base/json.ts";
 import type { RunContext } from "./context.ts";
 import { NO_USAGE } from "./cost/usage.ts";
-import { type Mount, notesOn, resourcesOf, Uploads } from "./files/mounts.ts";
+import { type Mount, notesOn, resourcesOf } from "./files/mounts.ts";
+import { rememberOrigins } from "./files/origins.ts";
+import { Uploads } from "./files/uploads.ts";
 import { claimKey, findByKey } from "./keys.ts";
 import type { SessionFilter } from "./list.ts";
 import { probeById } from "./log/probe.ts";
@@ -111,6 +113,7 @@ async function create(
     }
     const log = new LogReader(session, { isNewSession: true });
     const run = new Run(context, { session, log, answering: plan, usedBefore: NO_USAGE, uploads });
+    await rememberOrigins(context.state, { runId: run.id, mounts });
     await run.post({ prompt, goals }, notesOn(mounts, session.resources));
     uploads.keep();
     return run;

@@ -16,6 +16,7 @@ import {
 } from "./contenders.ts";
 import { TRANSFER_BYTES, TRANSFER_FILE } from "./data.ts";
 import { type Contender, race } from "./measure.ts";
+import { patch } from "./patch.ts";
 import { npmStartup, startup } from "./startup.ts";
 import { stream } from "./stream.ts";
 
@@ -52,6 +53,7 @@ export const CASES: Readonly<Record<string, (setting: Setting) => Promise<Result
   npm: npmStartup,
   batch,
   size,
+  patch,
   stream,
 
   tail: ({ origin }) =>

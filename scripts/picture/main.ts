@@ -34,7 +34,7 @@ await runScript({
       .flat();
     const rowOf = (text: string): number =>
       lines.findIndex((line) => line.translateToString().includes(text));
-    const [first, last] = [rowOf("$ ork run "), rowOf(" finished: ok")];
+    const [first, last] = [rowOf("$ ork run "), rowOf("Changed 1 file")];
     if (first === -1 || last < first) throw new OrkError("the demo showed no finished run");
     await writeFileAtomically(output, windowSvg(lines.slice(first, last + 1), COLUMNS));
     await runDeno(["fmt", "--quiet", "--line-width=100", output]);

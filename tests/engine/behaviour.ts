@@ -16,8 +16,13 @@ export interface Behaviour {
   judge: Judge | undefined;
   /** How long after it is written an output file is indexed. With 0, before the turn ends. */
   outputLagMs: number;
-  /** The `in-memory` sandbox has no bash. */
-  sandbox: "full" | "in-memory";
+  /**
+   * How `turn.bash` runs. `bubblewrap` has the paths as mounted, and `local` has them below a
+   * private folder, with no isolation. `in-memory` has no bash, and `scripted` runs no command.
+   */
+  sandbox: "scripted" | "in-memory" | "bubblewrap" | "local";
+  /** The Git repository on this machine that stands for each mounted URL. */
+  repositories: Record<string, string>;
   /** How long an idle sandbox is kept, with its outcomes. */
   sandboxIdleMs: number;
   /** Without a gateway, no MCP tool can be reached. */
@@ -62,7 +67,8 @@ export const USUAL_BEHAVIOUR: Behaviour = {
   usage: { input_tokens: 120, output_tokens: 34 },
   judge: () => ({ achieved: true, explanation: "The stand-in's judge accepts everything." }),
   outputLagMs: 0,
-  sandbox: "full",
+  sandbox: "scripted",
+  repositories: {},
   sandboxIdleMs: 60_000,
   mcpGateway: true,
   workerConnected: true,

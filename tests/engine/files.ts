@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
 import { type Call, limitOf, omit, refuseIf, type Routes, type Row } from "./http.ts";
 import type { Sandbox } from "./sandbox.ts";
 import type { Workspace } from "./workspace.ts";
@@ -8,7 +9,8 @@ const sha256Of = (bytes: Uint8Array) => createHash("sha256").update(bytes).diges
 /** Only a file that an agent wrote in a `session` can be downloaded. */
 function addFile({ files }: Workspace, { filename, bytes, mimeType, session }: Row): Row {
   return files.add({
-    filename,
+    // The multipart parser drops folders.
+    filename: posix.basename(filename),
     mime_type: mimeType || "application/octet-stream",
     size_bytes: bytes.length,
     sha256: sha256Of(bytes),
@@ -32,8 +34,8 @@ export function writeOutput({ log, indexed }: Sandbox, key: string, content: str
     log.append({ id: crypto.randomUUID(), type: "session.output_indexed", ...about });
   };
   const { outputLagMs } = workspace.behaviour;
-  if (outputLagMs > 0) workspace.later(outputLagMs, index);
-  else index();
+  if (outputLagMs === 0) index();
+  else if (outputLagMs < Infinity) workspace.later(outputLagMs, index);
 }
 
 function show(file: Row, { beta }: Call): Row {
@@ -94,6 +96,9 @@ export const FILE_ROUTES: Routes = {
     refuseIf(!(file instanceof File), 400, "a part named file is required");
     const { name: filename, type: mimeType } = file as File;
     const bytes = await (file as File).bytes();
-    return show(addFile(call.workspace, { filename, mimeType, bytes }), call);
+    // An upload of bytes that the workspace has already gives the first upload's record.
+    const sha256 = sha256Of(bytes);
+    const equal = call.workspace.files.all().find((row) => !row.scope_id && row.sha256 === sha256);
+    return show(equal ?? addFile(call.workspace, { filename, mimeType, bytes }), call);
   },
 };

@@ -1,13 +1,12 @@
 // What a turn runs with. It is fixed when the sandbox is built, and lost when that is released.
 import { posix } from "node:path";
 import { membersOf } from "./agents.ts";
+import { Disk, OUTPUTS } from "./disk.ts";
 import { CRASH, givingUp } from "./harness_events.ts";
 import { omit, type Row } from "./http.ts";
 import type { SessionLog } from "./log.ts";
 import { overlap, resourcesOf } from "./session_resources.ts";
 import { policyOf } from "./tool_policy.ts";
-
-export const OUTPUTS = "/mnt/session/outputs";
 
 export class Sandbox {
   readonly agent: Row;
@@ -22,6 +21,7 @@ export class Sandbox {
   readonly conversation: { role: "user" | "agent"; text: string }[] = [];
   /** The hash of each output as it was last indexed, by path. */
   readonly indexed = new Map<string, string>();
+  #disk: Promise<Disk> | undefined;
 
   constructor(readonly log: SessionLog) {
     const { workspace, session, session: { agent } } = log;
@@ -43,6 +43,11 @@ export class Sandbox {
       ]),
     ].filter(({ enabled, archived_at }) => enabled && !archived_at);
     this.fingerprint = JSON.stringify([agent, resources, this.guardrails]);
+  }
+
+  /** Its files, which exist only once a real command or file tool needs them. */
+  disk(): Promise<Disk> {
+    return this.#disk ??= Disk.create(this.log.workspace, this.mounts);
   }
 
   /** The events that end a turn at once, if the API accepted a set-up that no run can use. */

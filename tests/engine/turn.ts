@@ -1,7 +1,9 @@
-// One turn of the scripted agent, or a roster member's part of it. No model and no tool ever runs.
+// One turn of the scripted agent, or a roster member's part of it. No model ever runs.
+import { posix } from "node:path";
 import { asTheModelGetsIt, namedInput } from "./custom_tools.ts";
 import { abortable, systemClock } from "../../lib/system/clock.ts";
 import { Delegation, subagentType } from "./delegation.ts";
+import { isWritable, OUTPUTS } from "./disk.ts";
 import { denials, verdictsOn } from "./enforcement.ts";
 import { writeOutput } from "./files.ts";
 import { CRASH, failure, idle, textBlocks } from "./harness_events.ts";
@@ -106,6 +108,38 @@ export class Turn {
 
   /** Calls a built-in tool or a `server/tool`, and resolves with whether it ran. */
   tool(fullName: string, input: unknown, output: string, { isError = false } = {}) {
+    return this.#builtIn(fullName, input, () => ({ text: output, isError }));
+  }
+
+  /** Runs a real command in the sandbox. Resolves with the result that a model would read. */
+  async bash(command: string): Promise<string> {
+    let text = "";
+    await this.#builtIn("bash", { command }, async () => {
+      const disk = await this.sandbox.disk();
+      const { stdout, stderr, code } = await disk.run(command);
+      for (const [key, bytes] of disk.outputs()) writeOutput(this.sandbox, key, bytes);
+      text = `${stdout}${stderr && `\n[stderr]\n${stderr}`}\n[exit_code] ${code}`;
+      return { text, isError: code !== 0 };
+    });
+    return text;
+  }
+
+  /** Calls the `write` tool, which takes an absolute path or one below the outputs directory. */
+  write(given: string, content: string) {
+    const path = posix.resolve(OUTPUTS, given);
+    return this.#builtIn("write", { path, content }, async () => {
+      if (!isWritable(this.mounts, path)) {
+        return { text: `write denied for ${path}`, isError: true };
+      }
+      if (["bubblewrap", "local"].includes(this.workspace.behaviour.sandbox)) {
+        (await this.sandbox.disk()).write(path, new TextEncoder().encode(content));
+      }
+      if (path.startsWith(`${OUTPUTS}/`)) this.writeFile(posix.relative(OUTPUTS, path), content);
+      return { text: `wrote ${path} (${content.length} bytes)` };
+    });
+  }
+
+  #builtIn(fullName: string, input: unknown, run: () => Row | Promise<Row>) {
     const [name, server] = fullName.split("/").reverse();
     const call = { name: qualifiedName(name, server), input, mcp: server && { name, server } };
     return this.#call(call, this.#policyOf(fullName), () => {
@@ -114,7 +148,7 @@ export class Turn {
         return { text: `\n[stderr]\n${stderr}\n[exit_code] 126`, isError: true };
       }
       this.log.toolsRun.push(fullName);
-      return { text: output, isError };
+      return run();
     });
   }
 

@@ -85,8 +85,14 @@ Deno.test("outputs are indexed after the idle, and a changed one is a new record
   const { data } = await engine.api(`GET ${session.path}/files`, undefined, BETA);
   assert.deepEqual(
     data.map(({ filename, sha256 }) => `${filename} ${sha256.slice(0, 8)}`),
-    ["charts/a.txt ba7816bf", "charts/a.txt e3b0c442"],
+    ["a.txt ba7816bf", "a.txt e3b0c442"],
   );
+});
+
+Deno.test("uploads with the same bytes are one file, under the first name", async () => {
+  await using engine = await testEngine();
+  const first = await engine.upload("a", "same");
+  assert.deepEqual(await engine.upload("b", "same"), first);
 });
 
 Deno.test("set-ups that the API accepts can fail at the first message", async () => {
@@ -94,7 +100,7 @@ Deno.test("set-ups that the API accepts can fail at the first message", async ()
   const config = { type: "cloud", packages: { apt: ["jq"] } };
   const withPackages = await engine.api("POST /v1/environments", { name: "jq", config });
   const skill = engine.workspace.skills.add({});
-  const [kept, deleted] = [await engine.upload("a", ""), await engine.upload("b", "")];
+  const [kept, deleted] = [await engine.upload("a", ""), await engine.upload("b", "other")];
   const mounting = (file_id: string, mount_path?: string) =>
     engine.session({}, { resources: [{ type: "file", file_id, mount_path }] });
   const cases = [

@@ -62,6 +62,17 @@ const PAGES = {
     replace: { [SESSION]: await engine.detached("helper Hi"), "ork chat": "echo More | ork chat" },
     prints: /You said: More[^]*^#+ /m,
   }),
+  async "docs/code.md"(engine) {
+    await addAgent(engine, "fixer");
+    engine.behaviour.script = (turn) => turn.write("a.txt", `${turn.blocks[0]}\n`);
+    return {
+      files: { "app/a.txt": "old\n" },
+      before: "cd app",
+      replace: { [SESSION]: '"$(ork runs list --limit 1 -o id)"' },
+      after: "cat a.txt",
+      prints: /^-old\n\+Now update the docs\nNow update the docs\n$/m,
+    };
+  },
   async "docs/configuration.md"(engine) {
     await engine.api("POST /v1/environments", { name: "sandbox" });
     return {

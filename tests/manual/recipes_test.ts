@@ -35,7 +35,7 @@ const EXPECTED = {
     "ork runs list | wc -l",
     /^(812 read_only\n){2} *1\n$/,
   ],
-  "Work on a repository": ["ork runs list", /^Read \/workspace\/shop\/\n$/],
+  "Work on a repository": ["ork runs list", /^Read \/workspace\/shop\n$/],
   "Start now, and decide later": ["", /\toperator\trunning[^]*-> error Keep the last ten/],
   "Try a trigger, then tidy up": ["", /Sum up the day\n$/],
 } as const;

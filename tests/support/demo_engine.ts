@@ -2,9 +2,6 @@
 import { say } from "../../scripts/say.ts";
 import { startEngine } from "../engine/mod.ts";
 
-const FAILING = `✖ a total has whole cents
-  0.30000000000000004 !== 0.3`;
-
 const ANSWER = `Prices were **added as fractions**. \`total\` now adds whole cents.
 
 | Cart | Before | After |
@@ -25,12 +22,11 @@ const { url, apiKey } = startEngine({
   paceMs: 400,
   async script(turn) {
     if (turn.agent.name === "triage") return await turn.say(route(turn));
-    await turn.tool("bash", { command: "npm test" }, FAILING, { isError: true });
-    await turn.tool("edit", {
-      path: "src/cart.js",
-      find: "return sum(items.map((item) => item.price));",
-      replace: "return sum(items.map((item) => Math.round(item.price * 100))) / 100;",
-    }, "replaced 1 occurrence(s) in src/cart.js");
+    const { mount_path: path, bytes } = turn.mounts
+      .find(({ mount_path }) => mount_path.endsWith("/cart.ts"));
+    const source = new TextDecoder().decode(bytes);
+    await turn.tool("read", { path }, source);
+    await turn.write("cart.ts", source.replace("price, 0)", "Math.round(price * 100), 0) / 100"));
     await turn.say(ANSWER);
     turn.spend({ input_tokens: 5200, output_tokens: 410 });
   },

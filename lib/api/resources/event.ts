@@ -159,6 +159,11 @@ export const readPreviewFrame = wire.object({
   delta: wire.object({ content: wire.object({ text: wire.text }) }),
 });
 
+/** The engine has registered an output. No run is made of these, so `readEvent` passes them over. */
+export const OUTPUT_INDEXED = "session.output_indexed";
+/** Only `key` has the file's folders. */
+export const readOutputIndexed = event({ type: wire.text, file_id: wire.text, key: wire.text });
+
 export function timeOf({ produced_at, processed_at }: SessionEvent): string | undefined {
   return produced_at ?? processed_at ?? undefined;
 }

@@ -1,4 +1,5 @@
 // What `batch` and `eval` share on the terminal: opening the batch, its progress, and advice.
+import { resolveAgentVersion } from "../../api/agent_versions.ts";
 import { OrkError, SilentExit } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
 import type { Batch, Hooks } from "../../batch/batch.ts";
@@ -20,6 +21,9 @@ export async function openBatchFor(
   { flags, setup, file, attachments, mountsDigest }: BatchInput,
   request: Pick<BatchRequest, "agents" | "repeat" | "kind">,
 ): Promise<Batch> {
+  const agents = await Promise.all(
+    (setup.mounts ? request.agents : []).map((text) => resolveAgentVersion(cli.names, text)),
+  );
   return await openBatch(await runsFor(cli), {
     ...request,
     cases: file.cases,
@@ -28,7 +32,7 @@ export async function openBatchFor(
     attachments,
     settings: setup.settings,
     goals: setup.goals,
-    mounts: await mountsFor(cli, setup),
+    mounts: await mountsFor(cli, setup, agents),
     mountsDigest,
     results: flags.results === undefined
       ? undefined

@@ -7,6 +7,8 @@ import { readLine } from "../parse/completion/line.ts";
 export const COMMANDS = {
   "/help": { argument: "", summary: "List the commands and keys" },
   "/file": { argument: "PATH", summary: "Attach a file to the next message" },
+  "/diff": { argument: "", summary: "Show what the agent has changed in your code" },
+  "/apply": { argument: "", summary: "Merge those changes into your folder" },
   "/download": { argument: "[DIR]", summary: "Save the files that the agent has made" },
   "/cost": { argument: "", summary: "Show this run's tokens and cost" },
   "/new": { argument: "", summary: "Start a new run with the same agent" },

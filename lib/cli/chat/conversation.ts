@@ -1,7 +1,7 @@
 // `ork chat` on a terminal.
 import { InterruptedError, OrkError, quote, UsageError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/near_matches.ts";
-import { checkedPrompt, outputsDueInMs, type Run } from "../../runs/mod.ts";
+import { checkedPrompt, type Run } from "../../runs/mod.ts";
 import { statIfPresent } from "../../system/files.ts";
 import { type CommandName, completionsOf, readEntry, spellingsOf } from "./commands.ts";
 import { helpLines, showCost } from "./reports.ts";
@@ -15,11 +15,10 @@ import { glyphsFor } from "../render/glyphs.ts";
 import { asLines } from "../render/region.ts";
 import { wrapWords } from "../render/wrap.ts";
 import { orkCommand } from "../transcript/commands.ts";
-import { runsFor } from "../runs/connect.ts";
 import type { Destination } from "../runs/destination.ts";
 import { fileMounts } from "../runs/mounts.ts";
 import type { Opening } from "../runs/opening.ts";
-import { saveOutputs } from "../runs/outputs.ts";
+import { saveOutputs, withOutputs } from "../runs/outputs.ts";
 
 export async function converse(cli: Cli, opening: Opening): Promise<void> {
   await new Conversation(cli, opening).hold();
@@ -31,7 +30,6 @@ class Conversation {
   #destination: Destination;
   #allowed = new Set<string | undefined>();
   #turn: Turn | undefined;
-  #turnEndedAt: string | undefined;
   #typed = "";
   #leaving = false;
 
@@ -126,7 +124,7 @@ class Conversation {
     try {
       turn.transcript.showTyped(this.#typed);
       if (interrupted) turn.interrupt();
-      this.#turnEndedAt = (await turn.follow())?.finishedAt;
+      await turn.follow();
     } finally {
       restore();
       this.#turn = undefined;
@@ -141,13 +139,26 @@ class Conversation {
         return await cli.output.write(asLines(helpLines(canvasOf(cli)())));
       case "/file":
         return await this.#attach(argument);
-      case "/download":
+      case "/diff":
+      case "/apply": {
+        if (!run) throw new UsageError("there are no changes before the first message");
+        const { applyAndReport, readPatch, showPatch } = await import("../runs/patch.ts");
+        const act = name === "/diff" ? showPatch : applyAndReport;
+        return await withOutputs(
+          cli,
+          { runId: run.id },
+          async (outputs) => act(cli, await readPatch(cli, outputs)),
+        );
+      }
+      case "/download": {
         if (!run) throw new UsageError("there are no files before the first message");
-        return void await saveOutputs(cli, {
-          runId: run.id,
-          directory: argument ? await this.#pathFrom(argument) : run.id,
-          waitMs: this.#turnEndedAt ? outputsDueInMs(await runsFor(cli), this.#turnEndedAt) : 0,
-        });
+        const directory = argument ? await this.#pathFrom(argument) : run.id;
+        return void await withOutputs(
+          cli,
+          { runId: run.id },
+          (outputs) => saveOutputs(cli, outputs, { directory }),
+        );
+      }
       case "/cost":
         return await showCost(cli, run);
       case "/new": {

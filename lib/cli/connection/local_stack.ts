@@ -22,18 +22,33 @@ export async function openStack(cli: Invocation, dataDir: string | undefined): P
   return stack;
 }
 
+/** The stack that the engine may be. Only its recorded URL tells whether it is. */
+async function likelyStack(cli: Invocation): Promise<Stack | undefined> {
+  const { baseUrl } = await cli.api();
+  if (!baseUrl.startsWith("http://127.0.0.1:")) return undefined;
+  const { credential } = await resolveSettings(cli.silent());
+  const { dataDirectoryOfKey } = await import("../../local/location.ts");
+  const keyFile = credential?.field === "api_key_file" ? credential.value : "";
+  return await openStack(cli, dataDirectoryOfKey(keyFile));
+}
+
+/** Whether the engine is a local stack with its usual sandbox. */
+export async function lacksBash(cli: Invocation): Promise<boolean> {
+  const stack = await likelyStack(cli);
+  if (!stack) return false;
+  const { isInMemory } = await import("../../local/sandbox.ts");
+  return await isInMemory(stack, (await cli.api()).baseUrl);
+}
+
 /** It says nothing unless an agent has MCP servers and the engine is a local stack. */
 export async function warnIfNoGateway(
   cli: Invocation,
   ...agents: Pick<Agent, "mcp_servers">[]
 ): Promise<void> {
   if (agents.every((agent) => agent.mcp_servers.length === 0)) return;
+  const stack = await likelyStack(cli);
+  if (!stack) return;
   const { baseUrl } = await cli.api();
-  if (!baseUrl.startsWith("http://127.0.0.1:")) return;
-  const { credential } = await resolveSettings(cli.silent());
-  const { dataDirectoryOfKey } = await import("../../local/location.ts");
-  const keyFile = credential?.field === "api_key_file" ? credential.value : "";
-  const stack = await openStack(cli, dataDirectoryOfKey(keyFile));
   const { servesWithoutGateway } = await import("../../local/gateway.ts");
   if (!await servesWithoutGateway(stack, baseUrl)) return;
   await cli.messages.warn(

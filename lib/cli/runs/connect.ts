@@ -1,6 +1,7 @@
 import { checkCredential } from "../../api/credential_check.ts";
 import { quote, UsageError } from "../../base/errors.ts";
 import { Runs } from "../../runs/mod.ts";
+import { StateStore } from "../../system/state.ts";
 import type { Cli } from "../cli.ts";
 import { defaultEnvironment } from "../connection/resolve.ts";
 
@@ -14,6 +15,8 @@ export async function runsFor(cli: Cli): Promise<Runs> {
     api,
     names: cli.names,
     clock: cli.context.clock,
+    state: new StateStore(cli.context),
+    lacksBash: async () => (await import("../connection/local_stack.ts")).lacksBash(cli),
     signal: cli.signal,
     warn: (text) => cli.messages.warn(text),
     defaultEnvironment: () => defaultEnvironment(cli),

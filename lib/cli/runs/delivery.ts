@@ -1,10 +1,8 @@
 // The second half of `run`: following its message to the end, and handing over the results.
-import { cannot, OrkError, quote } from "../../base/errors.ts";
-import { countOf, escapeUnsafe, safeText } from "../../base/text.ts";
+import { cannot, quote, UsageError } from "../../base/errors.ts";
+import { escapeUnsafe, safeText } from "../../base/text.ts";
 import {
   type Goals,
-  listOutputs,
-  OUTPUT_LAG_MS,
   OUTPUTS_DIRECTORY,
   type Run,
   type RunEvent,
@@ -22,11 +20,13 @@ import { quietTranscript } from "../transcript/quiet.ts";
 import { requireOk, runTranscript, watchToEnd } from "../transcript/watch.ts";
 import { runsFor } from "./connect.ts";
 import type { Destination } from "./destination.ts";
-import { type GoalFlags, timeoutOption, type ToolFlags, under } from "./options.ts";
+import { type OpeningFlags, timeoutOption, under } from "./options.ts";
 
 export interface DeliveryFlags {
   final?: boolean;
   outputDir?: string;
+  force?: boolean;
+  apply?: boolean;
   rm?: boolean;
   detach?: boolean;
   timeout?: number;
@@ -38,7 +38,9 @@ const SHORTEST_REQUEST_TIMEOUT_MS = 5000;
 export function deliveryOptions(): AnyOption[] {
   return under("Results", [
     booleanOption("--final", "Print only the last answer"),
+    booleanOption("--apply", "Merge the agent's changes into the folder, if the run ends ok"),
     fileOption("--output-dir <dir>", "Save the files that the agent wrote"),
+    booleanOption("--force", "Let --output-dir replace any file"),
     booleanOption("--rm", "Delete the run once it has ended ok and its results are saved"),
     booleanOption("--detach", "Print the run's id and do not follow it"),
     timeoutOption(),
@@ -47,7 +49,7 @@ export function deliveryOptions(): AnyOption[] {
 
 export async function checkDeliveryFlags(
   cli: Cli,
-  flags: DeliveryFlags & ToolFlags & GoalFlags,
+  flags: DeliveryFlags & OpeningFlags,
 ): Promise<void> {
   const needFollowing = {
     "--approve": flags.approve,
@@ -58,6 +60,7 @@ export async function checkDeliveryFlags(
     "--output-schema": flags.outputSchema,
     "--final": flags.final || undefined,
     "--output-dir": flags.outputDir,
+    "--apply": flags.apply || undefined,
     "--rm": flags.rm || undefined,
     "--timeout": flags.timeout,
   };
@@ -70,7 +73,8 @@ export async function checkDeliveryFlags(
   }
   if (flags.outputDir !== undefined) {
     await (await import("./outputs.ts")).outputDirectory(cli, flags.outputDir);
-  }
+  } else if (flags.force) throw new UsageError("--force needs --output-dir");
+  if (flags.apply) await (await import("./handover.ts")).checkApply(cli, flags);
 }
 
 /** Returns only if the run ended `ok`, met its goals, and all that it wrote is saved. */
@@ -86,6 +90,9 @@ export async function deliver(
     const absolute = await cli.input.resolve(directory);
     await Deno.mkdir(absolute, { recursive: true }).catch(cannot("create", directory));
   }
+  if (flags.apply && !await destination.hasCode()) {
+    throw new UsageError("--apply needs --dir or --repo");
+  }
   const run = await destination.send(prompt, goals);
   const { id } = run;
   const { name = run.session.agent.id ?? "" } = run.session.agent;
@@ -100,32 +107,21 @@ export async function deliver(
   await messages.hint(started);
 
   const onlyAnswer = flags.final || goals.schema !== undefined;
-  const writing = new SignsOfFiles();
+  const signs = new SignsOfFiles();
   const result = await watchToEnd(cli, run, {
     transcript: onlyAnswer ? quietTranscript(cli, run) : await runTranscript(cli, run, flags),
-    onEvents: (events) => writing.take(events),
+    onEvents: (events) => signs.take(events),
     timeoutMs: flags.timeout,
   });
   if (onlyAnswer) await printAnswer(cli, result, goals);
 
-  const leftFiles = directory === undefined && await mentionFiles(cli, run, writing);
-  if (directory !== undefined) {
-    await (await import("./outputs.ts")).saveOutputs(cli, {
-      runId: id,
-      directory,
-      waitMs: OUTPUT_LAG_MS,
-    })
-      .catch((error: unknown) => {
-        const again = orkCommand(cli, "runs", "download", id, "--output-dir", directory);
-        throw error instanceof OrkError ? error.addHints(`Try again with: ${again}`) : error;
-      });
-  }
-  const succeeded = result.status === "ok";
-  if (flags.rm && succeeded && !leftFiles) await run.delete();
-  else if (flags.rm) {
-    await messages.warn(
-      `run ${id} is kept, as ${succeeded ? "its files are not saved" : "it did not succeed"}`,
-    );
+  if (flags.rm || flags.apply || directory !== undefined || await signs.suggestFiles(cli, run)) {
+    const { handOver } = await import("./handover.ts");
+    await handOver(cli, run, {
+      ...flags,
+      succeeded: result.status === "ok",
+      mayHaveFiles: signs.namedOutputs,
+    });
   }
   requireOk(result);
 }
@@ -147,32 +143,24 @@ async function printAnswer({ output }: Cli, result: RunResult, goals: Goals): Pr
   }
 }
 
-/** What a transcript tells of output files, which are listed only some seconds later. */
+/** What a transcript tells of output files. Most runs have none, and are spared reading their log again. */
 class SignsOfFiles {
-  ranTool = false;
   namedOutputs = false;
+  #ranTool = false;
 
   take(events: readonly RunEvent[]): void {
     for (const event of events) {
       if (event.type !== "tool_result" || event.call?.needs === "result") continue;
-      this.ranTool = true;
+      this.#ranTool = true;
       this.namedOutputs ||= !event.isError &&
         JSON.stringify(event.call?.input ?? "").includes(OUTPUTS_DIRECTORY);
     }
   }
-}
 
-/** Says so if the run has files, without waiting for late ones. Gives whether it may have any. */
-async function mentionFiles(cli: Cli, run: Run, signs: SignsOfFiles): Promise<boolean> {
-  if (!signs.ranTool) return false;
-  // The run is over, and a server that has no such list must not make it a failure.
-  const files = await listOutputs(await runsFor(cli), run.id).catch(() => []);
-  if (files.length === 0 && !signs.namedOutputs) return false;
-  const wrote = files.length > 0
-    ? `wrote ${countOf(files.length, "file")}`
-    : "may have written files";
-  await cli.messages.note(
-    `The agent ${wrote}. Save with: ${orkCommand(cli, "runs", "download", run.id)}`,
-  );
-  return true;
+  async suggestFiles(cli: Cli, { id, hasMounts }: Run): Promise<boolean> {
+    if (!this.#ranTool) return false;
+    // The run is over, and a server that has no such list must not make it a failure.
+    return hasMounts || this.namedOutputs ||
+      await (await runsFor(cli)).hasOutputs(id).catch(() => false);
+  }
 }

@@ -47,7 +47,7 @@ export class Destination {
 
   /** Checks the settings for a new run. It creates no session. */
   async prepare(): Promise<this> {
-    this.#mounts = await mountsFor(this.#cli, this.#options);
+    this.#mounts = await mountsFor(this.#cli, this.#options, [this.#options.settings.agent]);
     this.#plan = await this.#runs.plan(this.#options.settings);
     return this;
   }
@@ -64,7 +64,7 @@ export class Destination {
         this.rejoins = rejoin && info.startedAt !== undefined &&
           ["running", "waiting"].includes(info.status);
         if (!this.#plan) {
-          this.#mounts = await mountsFor(this.#cli, this.#options, info.session.resources);
+          this.#mounts = await mountsFor(this.#cli, this.#options, info.session);
         }
       },
     });
@@ -83,6 +83,17 @@ export class Destination {
       key: undefined,
     };
     return new Destination(this.#cli, this.#runs, { ...this.#options, ...changes }).prepare();
+  }
+
+  /** Whether the run has, or is about to get, a folder or a repository. */
+  async hasCode(): Promise<boolean> {
+    if (this.#mounts.some((mount) => mount.type === "repository" || "origin" in mount)) return true;
+    return this.run !== undefined &&
+      await this.#runs.withOutputs(
+        this.run.id,
+        { waits: false },
+        ({ copies }) => copies.length > 0,
+      );
   }
 
   /** Gives these to the agent with the next message. */

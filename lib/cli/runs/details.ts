@@ -1,13 +1,7 @@
 // One run for a person to read: on a terminal, or as a page of Markdown.
 import { ENVIRONMENTS, itemPath } from "../../api/collections.ts";
 import { timeZoneOf, zonedTime } from "../../base/time_zone.ts";
-import {
-  listOutputs,
-  type RunEvent,
-  type RunHistory,
-  type Runs,
-  summaryOf,
-} from "../../runs/mod.ts";
+import { type RunEvent, type RunHistory, type Runs, summaryOf } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { statusPaint } from "../output/terminal.ts";
 import { canvasOf } from "../render/canvas.ts";
@@ -47,7 +41,7 @@ async function factsOf(
   const [environment, outputs] = await Promise.all([
     environmentId && api.json({ path: itemPath(ENVIRONMENTS, environmentId), signal })
       .then((reply) => ENVIRONMENTS.read(reply).name).catch(() => undefined),
-    listOutputs(runs, id).catch(() => []),
+    runs.withOutputs(id, { waits: false }, ({ files }) => files).catch(() => []),
   ]);
   signal?.throwIfAborted();
   const listed = (paths: string[]): string =>

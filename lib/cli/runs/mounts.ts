@@ -1,9 +1,7 @@
 // From `--file`, `--dir`, `--repo` and `--memory` to mounts.
 import { basename, posix } from "node:path";
 import { MEMORY_STORES } from "../../api/collections.ts";
-import type { SessionResource } from "../../api/resources/session.ts";
 import { OrkError, quote, unreadable, UsageError } from "../../base/errors.ts";
-import { countOf } from "../../base/text.ts";
 import {
   checkDistinct,
   checkSizes,
@@ -12,12 +10,13 @@ import {
   MOUNT_LIMITS,
   OUTPUTS_DIRECTORY,
   type PlacedFolder,
+  type Recipient,
   UPLOADS_DIRECTORY,
-  withFolders,
 } from "../../runs/mod.ts";
 import { isDirectory } from "../../system/directories.ts";
 import { sourceName } from "../../system/input.ts";
 import type { Cli } from "../cli.ts";
+import { runsFor } from "./connect.ts";
 import type { MountFlags } from "./options.ts";
 import { repositoryMounts } from "./repositories.ts";
 
@@ -26,9 +25,13 @@ export interface WantedMounts {
   ready: Mount[];
   folders: PlacedFolder[];
   stores: { reference: string; readOnly: boolean }[];
+  needsPatch: boolean;
 }
 
-export async function readMounts(cli: Cli, flags: MountFlags): Promise<WantedMounts> {
+export async function readMounts(
+  cli: Cli,
+  flags: MountFlags & { apply?: boolean },
+): Promise<WantedMounts> {
   const { file = [], dir = [], repo = [], memory = [] } = flags;
   const tooMany = (flag: string, most: number): UsageError =>
     new UsageError(`a run takes ${flag} at most ${most} times`);
@@ -44,14 +47,14 @@ export async function readMounts(cli: Cli, flags: MountFlags): Promise<WantedMou
     reference: text.trim().replace(/:r[ow]$/, ""),
     readOnly: text.trim().endsWith(":ro"),
   }));
-  return { ready, folders, stores };
+  return { ready, folders, stores, needsPatch: flags.apply ?? false };
 }
 
-/** The mounts for a session that has `existing` already. Folders that do not fit become archives. */
+/** Folders that do not fit into the session become archives. */
 export async function resolveMounts(
   cli: Cli,
-  { ready, folders, stores }: WantedMounts,
-  existing: readonly SessionResource[] = [],
+  { ready, folders, stores, needsPatch }: WantedMounts,
+  recipient: Recipient,
 ): Promise<Mount[]> {
   const mounts = [...ready];
   for (const { reference, readOnly } of stores) {
@@ -61,17 +64,13 @@ export async function resolveMounts(
     }
     mounts.push({ type: "memory", storeId, readOnly });
   }
-  return await withFolders(cli.input, {
-    mounts,
-    folders,
-    existing,
-    onArchive: ({ files }) =>
-      cli.messages.hint(
-        `Sending ${
-          countOf(files.length, "file")
-        } as one archive, which the agent needs bash to unpack.`,
-      ),
-  });
+  const runs = await runsFor(cli);
+  const all = await runs.withFolders({ input: cli.input, mounts, folders, recipient, needsPatch });
+  if ("id" in recipient.to && folders.length > 0 && recipient.to.resources.length > 0) {
+    const names = all.flatMap((mount) => mount.type === "files" && mount.origin?.name || []);
+    await (await import("./patch.ts")).warnOfUnapplied(cli, { runId: recipient.to.id, names });
+  }
+  return all;
 }
 
 /** Checks that each file can be read. Sends nothing. */

@@ -2,9 +2,10 @@
 import { relative } from "node:path";
 import { OrkError, quote, reasonOf, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
-import { downloadOutputs, type SavedOutputs } from "../../runs/mod.ts";
+import { isOver, type RunOutputs, type SavedOutputs, type SettleOptions } from "../../runs/mod.ts";
 import { statIfPresent } from "../../system/files.ts";
 import type { Cli } from "../cli.ts";
+import { orkCommand } from "../transcript/commands.ts";
 import { runsFor } from "./connect.ts";
 
 /** The absolute path of `--output-dir`, if a folder is or could be there. It creates nothing. */
@@ -19,35 +20,48 @@ export async function outputDirectory(cli: Cli, given: string): Promise<string> 
   return directory;
 }
 
-export interface Download {
-  runId: string;
-  directory: string;
-  /** How much longer files may appear. */
-  waitMs?: number;
+/** Without `hasEnded`, it asks the engine whether the run is over. */
+export async function withOutputs<T>(
+  cli: Cli,
+  { runId, ...options }: SettleOptions & { runId: string },
+  work: (outputs: RunOutputs) => T | Promise<T>,
+): Promise<T> {
+  const runs = await runsFor(cli);
+  const info = options.hasEnded ? undefined : await runs.info(runId);
+  const onWait = cli.context.stderr.isTerminal
+    ? (): Promise<void> => cli.messages.hint("Waiting for the engine to list the run's last files.")
+    : undefined;
+  const hasEnded = !info || isOver(info);
+  return await runs.withOutputs(info?.id ?? runId, { ...options, hasEnded, onWait }, work);
 }
 
 /** Saves what it can, and then throws if any file is missing. */
 export async function saveOutputs(
   cli: Cli,
-  { runId, directory, waitMs = 0 }: Download,
+  outputs: RunOutputs,
+  { directory, force }: { directory: string; force?: boolean | undefined },
 ): Promise<SavedOutputs["saved"]> {
-  const { messages, context: { clock, stderr } } = cli;
+  const { messages } = cli;
+  const { runId } = outputs;
   const absolute = await outputDirectory(cli, directory);
-  if (waitMs > 0) {
-    if (stderr.isTerminal) await messages.hint("Waiting a few seconds for the run's last files.");
-    await clock.sleep(waitMs, cli.signal);
-  }
-  const { saved, failures } = await downloadOutputs(await runsFor(cli), {
-    runId,
-    directory: absolute,
-  });
+  if (!outputs.isFinal) await messages.warn(`run ${runId} is under way, so it may write more`);
+  const { saved, failures, wasRefused } = await outputs.save({ directory: absolute, force });
   for (const { message } of failures) await messages.warn(message);
   if (saved.length > 0) {
     await messages.note(`Saved ${countOf(saved.length, "file")} in ${directory}`);
   }
+  const missing = outputs.isFinal ? outputs.missing : undefined;
+  const again = (...flags: string[]): string =>
+    orkCommand(cli, "runs", "download", runId, "--output-dir", directory, ...flags);
+  const hints = [
+    wasRefused ? `To replace them: ${again("--force")}` : `Try again with: ${again()}`,
+  ];
   if (failures.length > 0) {
-    throw new OrkError(`${countOf(failures.length, "file")} of run ${runId} could not be saved`);
+    if (missing) await messages.warn(missing.message);
+    const count = countOf(failures.length, "file");
+    throw new OrkError(`${count} of run ${runId} could not be saved`, { hints });
   }
+  if (missing) throw missing.addHints(...hints);
   if (saved.length === 0) await messages.note(`Run ${runId} wrote no files.`);
   return saved.map((file) => ({ ...file, path: relative(cli.input.cwd, file.path) }));
 }

@@ -1,6 +1,6 @@
 // From `--repo` to mounts. A token never comes from an argument, which other users can see.
 import { quote, UsageError } from "../../base/errors.ts";
-import { type Checkout, isSameRepository, type Mount } from "../../runs/mod.ts";
+import { isSameRepository, type Mount } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import type { MountFlags } from "./options.ts";
 
@@ -22,6 +22,7 @@ export async function repositoryMounts(
     ? undefined
     : await cli.input.secret("--repo-token-file", repoTokenFile);
   const exported = (cli.context.env("GITHUB_TOKEN") ?? cli.context.env("GH_TOKEN"))?.trim();
+  const paths = new Set<string>();
   return repositories.map(({ url, host, checkout }, index) => {
     if (repositories.slice(0, index).some((earlier) => isSameRepository(url, earlier.url))) {
       throw new UsageError(`two --repo flags name ${quote(url)}, which can be checked out once`);
@@ -35,13 +36,17 @@ export async function repositoryMounts(
       });
     }
     cli.messages.conceal(token);
-    return { type: "repository", url, checkout, token };
+    // Where the engine would put it. The script that saves its changes has to know beforehand.
+    const usual = `/workspace/${/([^/]+?)(\.git)?\/*$/.exec(url)?.[1]}`;
+    const mountPath = paths.has(usual) ? `${usual}-${index + 1}` : usual;
+    paths.add(mountPath);
+    return { type: "repository", url, checkout, token, mountPath };
   });
 }
 
 function parseRepository(
   text: string,
-): { url: string; host: string; checkout: Checkout | undefined } {
+): { url: string; host: string; checkout: { type: "branch"; name: string } | undefined } {
   const [address = "", ref] = text.trim().split(/#(.*)/s);
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol !== "https:" || url.pathname.length < 2 || url.search || ref === "") {
@@ -56,10 +61,18 @@ function parseRepository(
       hints: ["Put the token in a file, and pass --repo-token-file FILE."],
     });
   }
-  const checkout: Checkout | undefined = ref === undefined
-    ? undefined
-    : /^[\da-f]{7,40}$/i.test(ref)
-    ? { type: "commit", sha: ref.toLowerCase() }
-    : { type: "branch", name: ref.replace(/^refs\/heads\//, "") };
+  if (ref !== undefined && /^[\da-f]{7,40}$/i.test(ref)) {
+    throw new UsageError(
+      "the engine does not check out a commit, and would give the default branch",
+      {
+        hints: [
+          "Name a branch or a tag, or check the commit out here and send it with --dir.",
+          `For a branch of that name, write #refs/heads/${ref}.`,
+        ],
+      },
+    );
+  }
+  const name = ref?.replace(/^refs\/(heads|tags)\//, "");
+  const checkout = name === undefined ? undefined : { type: "branch" as const, name };
   return { url: url.href, host: url.host, checkout };
 }

@@ -1,10 +1,10 @@
 // From the flags that describe a run to its settings, goals and mounts.
-import type { SessionResource } from "../../api/resources/session.ts";
 import { invalidValue, UsageError } from "../../base/errors.ts";
 import {
   checkMetadata,
   type Goals,
   type Mount,
+  type Recipient,
   RUBRIC_LIMITS,
   type RunSettings,
 } from "../../runs/mod.ts";
@@ -82,16 +82,16 @@ async function readGoals(
   return goals;
 }
 
-/** The mounts for a session that has `existing` already, which show their upload on a terminal. */
+/** The mounts for a run or for new runs of some agents, which show their upload on a terminal. */
 export async function mountsFor(
   cli: Cli,
-  { mounts }: Setup,
-  existing?: readonly SessionResource[],
+  { mounts, settings: { deny } }: Setup,
+  to: Recipient["to"],
 ): Promise<Mount[]> {
   if (!mounts) return [];
   const [{ resolveMounts }, { withUploadProgress }] = await Promise.all([
     import("./mounts.ts"),
     import("./upload_progress.ts"),
   ]);
-  return withUploadProgress(cli, await resolveMounts(cli, mounts, existing));
+  return withUploadProgress(cli, await resolveMounts(cli, mounts, { to, deny }));
 }

@@ -119,6 +119,7 @@ export function startRun(state: ServerState): Tool {
             resolveAgentVersion(runs.names, input.agent),
             allowedEnvironment(runs, settings, input.environment),
           ]);
+          const mounts = await files.mountsFor(runs, { to: [agent], deny: rules.deny });
           const plan = await runs.plan({
             ...rules,
             agent,
@@ -134,7 +135,7 @@ export function startRun(state: ServerState): Tool {
           const run = await background.start({
             ...plan,
             prompt,
-            mounts: files.mounts,
+            mounts,
             title: input.title,
             idempotencyKey,
           });
@@ -215,9 +216,9 @@ export function sendMessage(state: ServerState): Tool {
                   },
                 );
               }
-              const files = await roots.mounts(input.files ?? [], info.session.resources);
+              const files = await roots.mounts(input.files ?? []);
               call.warnings.push(...files.warnings);
-              mounts = files.mounts;
+              mounts = await files.mountsFor(call.runs, { to: info.session, deny: rules.deny });
             },
           });
           commit(call);

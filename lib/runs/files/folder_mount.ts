@@ -1,164 +1,191 @@
-// A folder as mounts: file by file where the engine has room for that, and else as one archive.
-import type { SessionResource } from "../../api/resources/session.ts";
+// Folders and repositories as mounts, each with the script and the note that bring its changes back.
+// A folder goes file by file where the engine has room for that, and else as one archive.
+import { join, posix } from "node:path";
 import { quote, UsageError } from "../../base/errors.ts";
-import { describeLimit, MIB } from "../../base/limits.ts";
-import { shellWord } from "../../base/shell.ts";
+import { shellQuote } from "../../base/shell.ts";
 import { countOf } from "../../base/text.ts";
-import { writeAll } from "../../system/files.ts";
-import type { Input, Upload } from "../../system/input.ts";
-import type { Folder } from "../../system/folder_listing.ts";
+import type { Input } from "../../system/input.ts";
+import type { RunContext } from "../context.ts";
+import { readActivity } from "./activity.ts";
 import {
+  checkDistinct,
+  checkSizes,
+  type FilesMount,
   isReplacedBy,
-  MAX_FILE_BYTES,
   type Mount,
   MOUNT_LIMITS,
   type MountedFile,
-  OUTPUTS_DIRECTORY,
+  type PlacedFolder,
+  resourceCount,
 } from "./mounts.ts";
+import { type Recipient, whyNoBash } from "./recipient.ts";
+import { remember, type Snapshot, snapshotOf } from "./snapshot.ts";
+import SCRIPT from "./work.sh" with { type: "text" };
+import {
+  earlierChangesPath,
+  noteOn,
+  safeName,
+  scriptPath,
+  WORK_FOLDER,
+  type WorkingCopy,
+} from "./working_copy.ts";
 
-export interface PlacedFolder extends Folder {
-  mountPath: string;
-}
-
-const HOW_TO_RETURN = `Put each file that you change or create in ${OUTPUTS_DIRECTORY}, at the ` +
-  "same relative path, since only those reach the user.";
+/** The script, and the archive of earlier changes that a later turn adds. */
+const SCRIPT_MOUNTS = 2;
 
 export interface FolderMounts {
-  /** The other mounts of the same message. */
+  input: Input;
+  /** The other mounts of the same message, repositories included. */
   mounts: readonly Mount[];
   folders: readonly PlacedFolder[];
-  /** What the session has already. */
-  existing?: readonly SessionResource[];
-  onArchive?(folder: PlacedFolder): Promise<void>;
+  recipient: Recipient;
+  /** Whether it is an error if a repository's changes cannot come back. */
+  needsPatch?: boolean | undefined;
 }
 
 /** `mounts` and the folders, within the engine's limits. */
 export async function withFolders(
-  input: Input,
-  { mounts, folders, existing = [], onArchive }: FolderMounts,
+  context: RunContext,
+  { input, mounts, folders, recipient, needsPatch }: FolderMounts,
 ): Promise<Mount[]> {
   checkDistinct(mounts, folders);
-  const all = [...mounts];
-  const replacing = folders.map(({ mountPath: folder }): Mount => ({
-    type: "files",
-    files: [],
-    note: "",
-    folder,
-  }));
+  const repositories = mounts.filter((mount) => mount.type === "repository");
+  const session = "id" in recipient.to ? recipient.to : undefined;
+  const hasCode = folders.length + repositories.length > 0;
+  const noBash = hasCode ? await whyNoBash(context, recipient) : undefined;
+  if (noBash && needsPatch && repositories.length > 0) {
+    throw new UsageError(`a repository's changes take bash to come back, and ${noBash.reason}`, {
+      hints: ["Send a small folder with --dir.", noBash.hint],
+    });
+  }
+  const hasScript = noBash === undefined;
+  const existing = session?.resources ?? [];
+  const earlier = session && hasCode
+    ? [...(await readActivity(context, session.id)).copies.values()]
+    : [];
+  const places = placesOf({ folders, repositories, earlier });
+  const replacing = [...places.values()].map((place) => emptyMount(place));
   const staying = existing.filter((old) => !isReplacedBy([...mounts, ...replacing], old));
-  const taken = filesIn(mounts).length + mounts.filter(({ type }) => type !== "files").length;
+  const taken = resourceCount(mounts) + (hasScript ? SCRIPT_MOUNTS * places.size : 0);
   // Each folder needs one place at least. The smallest get the first claim on the rest.
   let room = MOUNT_LIMITS.resources - staying.length - taken - folders.length;
   if (room < 0) {
     throw new UsageError(
       `a run has room for ${MOUNT_LIMITS.resources} files, repositories and stores`,
-      {
-        hints: ["A folder can hold any number of files."],
-      },
+      { hints: ["A folder can hold any number of files."] },
     );
+  }
+  const all = [...mounts];
+  for (const { mountPath } of repositories) {
+    const place = places.get(mountPath)!;
+    const copy: WorkingCopy = { ...place, kind: "repository", sent: "", files: new Map() };
+    const files = hasScript ? [scriptFor(copy, [])] : [];
+    all.push({ ...emptyMount(place), files, note: noteOn(copy, { hasScript }) });
   }
   for (const folder of folders.toSorted((a, b) => a.files.length - b.files.length)) {
     const fits = folder.files.length - 1 <= room;
     if (fits) room -= folder.files.length - 1;
-    else await onArchive?.(folder);
-    all.push(await (fits ? fileByFile(input, folder) : asArchive(folder)));
+    else if (noBash) {
+      throw new UsageError(
+        `${quote(folder.root)} has ${countOf(folder.files.length, "file")}, so it goes as an ` +
+          `archive that takes bash to open, and ${noBash.reason}`,
+        { hints: [`Send at most ${countOf(room + 1, "file")}, such as a subfolder.`, noBash.hint] },
+      );
+    }
+    const place = places.get(folder.mountPath)!;
+    const snapshot = await snapshotOf(folder);
+    const digests = fits
+      ? [...snapshot.files].map(([path, { digest }]) => [path, digest] as const)
+      : [];
+    const kind = fits ? "files" : "archive";
+    const copy: WorkingCopy = { ...place, kind, sent: snapshot.digest, files: new Map(digests) };
+    const files = fits ? await fileByFile(input, folder) : [await asArchive(folder)];
+    if (hasScript) files.push(scriptFor(copy, fits ? executablesIn(snapshot) : []));
+    const mount = { ...emptyMount(place), files, note: noteOn(copy, { hasScript }) };
+    checkSizes([mount]);
+    await remember(context.state, folder.root, snapshot);
+    all.push({ ...mount, origin: { name: copy.name, root: folder.root } });
   }
-  checkSizes(all);
   return all;
 }
 
-function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
+type Place = Pick<WorkingCopy, "name" | "path" | "prefix">;
 
-function filesIn(mounts: readonly Mount[]): MountedFile[] {
-  return mounts.flatMap((mount) => mount.type === "files" ? mount.files : []);
-}
-
-export function checkDistinct(mounts: readonly Mount[], folders: readonly PlacedFolder[]): void {
-  const paths = [
-    ...filesIn(mounts).map(({ mountPath }) => mountPath),
-    ...folders.flatMap(({ mountPath, files }) => files.map((name) => `${mountPath}/${name}`)),
-  ];
-  const seen = new Set<string>();
-  const twice = paths.find((path) => seen.size === seen.add(path).size);
-  if (twice === undefined) return;
-  throw new UsageError(`two files would be mounted at ${quote(twice)}`, {
-    hints: ["Give one of them another place: PATH:MOUNT"],
-  });
-}
-
-export function checkSizes(mounts: readonly Mount[]): void {
-  for (const { source } of filesIn(mounts)) {
-    if (typeof source === "string" || (source.content.size ?? 0) <= MAX_FILE_BYTES) continue;
-    throw new UsageError(
-      `${quote(source.filename)} is larger than ${describeLimit(MAX_FILE_BYTES)}`,
-    );
+/** By mount path. What is sent again to the same path keeps its name and its prefix. */
+function placesOf(
+  { folders, repositories, earlier }: {
+    folders: readonly PlacedFolder[];
+    repositories: readonly { mountPath: string }[];
+    earlier: readonly WorkingCopy[];
+  },
+): Map<string, Place> {
+  const all: Place[] = [...earlier];
+  const places = new Map<string, Place>();
+  for (const mount of [...folders, ...repositories]) {
+    const path = mount.mountPath;
+    let place = all.find((other) => other.path === path);
+    if (!place) {
+      const wanted = safeName(posix.basename(path));
+      let name = wanted;
+      for (let n = 2; all.some((other) => other.name === name); n++) name = `${wanted}-${n}`;
+      // The outputs of a folder whose prefix is empty leave no room for others but in ork's own folder.
+      const prefix = !("root" in mount) || all.some((other) => other.prefix === "")
+        ? `${WORK_FOLDER}/${name}/`
+        : folders.length === 1 && all.every((other) => other.prefix.startsWith(WORK_FOLDER))
+        ? ""
+        : `${name}/`;
+      all.push(place = { name, path, prefix });
+    }
+    places.set(path, { name: place.name, path, prefix: place.prefix });
   }
+  return places;
+}
+
+/** It takes the place of all that an earlier message mounted for this working copy. */
+function emptyMount(place: Place): FilesMount {
+  const replaces = [
+    `${place.path}/`,
+    `${place.path}.tar.gz`,
+    scriptPath(place),
+    earlierChangesPath(place),
+  ];
+  return { type: "files", files: [], note: "", replaces };
+}
+
+/** A mount loses its file's mode. */
+function executablesIn({ files }: Snapshot): string[] {
+  return [...files].flatMap(([path, { executable }]) => executable ? path : []);
+}
+
+function scriptFor(copy: WorkingCopy, executables: readonly string[]): MountedFile {
+  const { name, kind, path, prefix } = copy;
+  const source = kind === "archive" ? `${path}.tar.gz` : path;
+  const settings = Object.entries({ name, kind, source, prefix })
+    .map(([key, value]) => `${key}=${shellQuote(value)}`);
+  const bytes = new TextEncoder().encode(
+    [...settings, `executables=(${executables.map(shellQuote).join(" ")})`, SCRIPT].join("\n"),
+  );
+  const content = { size: bytes.length, open: () => ReadableStream.from([bytes]) };
+  return { mountPath: scriptPath(copy), source: { filename: `${name}.sh`, content } };
 }
 
 async function fileByFile(
   input: Input,
   { root, files, mountPath }: PlacedFolder,
-): Promise<Mount> {
+): Promise<MountedFile[]> {
   const mounted = [];
   for (const file of files) {
-    const content = await input.upload(`${root}/${file}`);
+    const content = await input.upload(join(root, file));
     mounted.push({
       mountPath: `${mountPath}/${file}`,
-      source: { filename: baseName(file), content },
+      source: { filename: posix.basename(file), content },
     });
   }
-  // The agent's file tools can read each mounted file, but cannot list the folder that holds them.
-  const note = `The user's folder is at ${mountPath}, read-only. ${HOW_TO_RETURN} Its files:\n` +
-    files.join("\n");
-  return { type: "files", files: mounted, note, folder: mountPath };
+  return mounted;
 }
 
-async function asArchive(folder: PlacedFolder): Promise<Mount> {
-  const { mountPath, files } = folder;
-  const name = baseName(mountPath);
-  const [archive, target] = [`${mountPath}.tar.gz`, shellWord(`/tmp/${name}`)];
-  const note =
-    `The user's folder (${countOf(files.length, "file")}) is in an archive. /tmp may be ` +
-    "emptied between commands, so start each command that needs the folder with: " +
-    `mkdir -p ${target} && tar -xzf ${shellWord(archive)} -C ${target}\n${HOW_TO_RETURN}`;
-  const source = { filename: `${name}.tar.gz`, content: await pack(folder) };
-  return { type: "files", files: [{ mountPath: archive, source }], note, folder: mountPath };
-}
-
-// Through a file, so that the upload has a length and can be tried again. The file has no name
-// from the start, so nothing is left however ork ends.
-async function pack({ root, files }: Folder): Promise<Upload> {
-  const { create } = await import("tar");
-  const path = await Deno.makeTempFile({ prefix: "ork-" });
-  const file = await Deno.open(path, { read: true, write: true }).finally(() => Deno.remove(path));
-  let size = 0;
-  // To this library a name that starts with @ is another archive.
-  const names = files.map((name) => name.startsWith("@") ? `./${name}` : name);
-  for await (
-    const chunk of create(
-      { cwd: root, gzip: true, portable: true, follow: true, strict: true },
-      names,
-    )
-  ) {
-    if ((size += chunk.length) > MAX_FILE_BYTES) {
-      throw new UsageError(
-        `the archive of ${quote(root)} is larger than ${describeLimit(MAX_FILE_BYTES)}`,
-      );
-    }
-    await writeAll(file, chunk);
-  }
-  return {
-    size,
-    async *open(): AsyncGenerator<Uint8Array> {
-      for (let offset = 0; offset < size;) {
-        const buffer = new Uint8Array(MIB / 4);
-        file.seekSync(offset, Deno.SeekMode.Start);
-        const length = file.readSync(buffer) ?? size;
-        offset += length;
-        yield buffer.subarray(0, length);
-      }
-    },
-  };
+async function asArchive(folder: PlacedFolder): Promise<MountedFile> {
+  const mountPath = `${folder.mountPath}.tar.gz`;
+  const content = await (await import("./archive.ts")).pack(folder);
+  return { mountPath, source: { filename: posix.basename(mountPath), content } };
 }

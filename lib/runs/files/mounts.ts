@@ -1,12 +1,12 @@
 // What a run is given to work on. The engine tells the model of none of it, so each has a note.
 import pLimit from "p-limit";
-import { FILES, itemPath, SESSION_RESOURCES } from "../../api/collections.ts";
-import { createdId } from "../../api/names.ts";
+import { itemPath, SESSION_RESOURCES } from "../../api/collections.ts";
 import { LARGEST_PAGE, listAll } from "../../api/paging.ts";
 import type { SessionResource } from "../../api/resources/session.ts";
-import { quote } from "../../base/errors.ts";
+import { quote, UsageError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { MIB } from "../../base/limits.ts";
+import { describeLimit, MIB } from "../../base/limits.ts";
+import type { Folder } from "../../system/folder_listing.ts";
 import type { Upload } from "../../system/input.ts";
 import type { RunContext } from "../context.ts";
 
@@ -27,13 +27,31 @@ export interface MountedFile {
   source: LocalFile | string;
 }
 
-export type Checkout = { type: "branch"; name: string } | { type: "commit"; sha: string };
+export interface PlacedFolder extends Folder {
+  mountPath: string;
+}
+
+export interface FilesMount {
+  type: "files";
+  files: MountedFile[];
+  note: string;
+  /** The paths of further mounts that it removes. One that ends in a slash covers all below it. */
+  replaces?: string[];
+  /** For a folder, the name of its working copy and where it is on this machine. */
+  origin?: { name: string; root: string };
+}
 
 export type Mount =
-  /** A `folder` takes the place of all that was mounted there before. */
-  | { type: "files"; files: MountedFile[]; note: string; folder?: string }
+  | FilesMount
   | { type: "memory"; storeId: string; readOnly: boolean }
-  | { type: "repository"; url: string; checkout: Checkout | undefined; token: string };
+  | {
+    type: "repository";
+    url: string;
+    /** The engine accepts a commit too, but never checks it out. */
+    checkout: { type: "branch"; name: string } | undefined;
+    token: string;
+    mountPath: string;
+  };
 
 export function fileMount(mountPath: string, source: LocalFile): Mount {
   return { type: "files", files: [{ mountPath, source }], note: `Attached file: ${mountPath}` };
@@ -42,7 +60,7 @@ export function fileMount(mountPath: string, source: LocalFile): Mount {
 const CONCURRENT_REQUESTS = 16;
 
 /** `work` on each item, several at a time. After a failure it starts no more, and lets the rest end. */
-async function eachAtOnce<T>(
+export async function eachAtOnce<T>(
   items: readonly T[],
   work: (item: T) => Promise<unknown>,
 ): Promise<void> {
@@ -53,63 +71,34 @@ async function eachAtOnce<T>(
   if (failures.length > 0) throw failures[0];
 }
 
-/** Uploads files, and remembers them so that they can be deleted if the start fails. */
-export class Uploads {
-  readonly #context: RunContext;
-  readonly #ids = new Map<LocalFile, string>();
-  readonly #kept: string[] = [];
+export function filesIn(mounts: readonly Mount[]): MountedFile[] {
+  return mounts.flatMap((mount) => mount.type === "files" ? mount.files : []);
+}
 
-  constructor(context: RunContext) {
-    this.#context = context;
-  }
+export function resourceCount(mounts: readonly Mount[]): number {
+  return filesIn(mounts).length + mounts.filter(({ type }) => type !== "files").length;
+}
 
-  /** The mounts with ids in place of their local files. If one upload fails, the others are deleted. */
-  async send(mounts: readonly Mount[]): Promise<Mount[]> {
-    const local = mounts.flatMap((mount) => mount.type === "files" ? mount.files : [])
-      .flatMap(({ source }) => typeof source === "string" || this.#ids.has(source) ? [] : source);
-    if (local.length > 0) {
-      const { contentTypeOf } = await import("../../base/content_type.ts");
-      const api = this.#context.api.paced();
-      await eachAtOnce(local, async (file) => {
-        const reply = await api.json({
-          method: "POST",
-          path: FILES.path(),
-          multipart: [{ name: "file", ...file, contentType: contentTypeOf(file.filename) }],
-          action: `upload ${quote(file.filename)}`,
-          signal: this.#context.signal,
-        });
-        this.#ids.set(file, createdId(reply, FILES));
-      }).catch(async (error: unknown) => {
-        await this.discard();
-        throw error;
-      });
-    }
-    const withId = ({ mountPath, source }: MountedFile): MountedFile => ({
-      mountPath,
-      source: typeof source === "string" ? source : this.#ids.get(source) ?? source,
-    });
-    return mounts.map((mount) =>
-      mount.type === "files" ? { ...mount, files: mount.files.map(withId) } : mount
+export function checkDistinct(mounts: readonly Mount[], folders: readonly PlacedFolder[]): void {
+  const paths = [
+    ...filesIn(mounts).map(({ mountPath }) => mountPath),
+    ...folders.flatMap(({ mountPath, files }) => files.map((name) => `${mountPath}/${name}`)),
+  ];
+  const seen = new Set<string>();
+  const isRepeated = (path: string): boolean => seen.size === seen.add(path).size;
+  const twice = paths.find(isRepeated);
+  const hints = ["Give one of them another place: PATH:MOUNT"];
+  if (twice) throw new UsageError(`two files would be mounted at ${quote(twice)}`, { hints });
+  const shared = folders.map(({ mountPath }) => mountPath).find(isRepeated);
+  if (shared) throw new UsageError(`two folders would be mounted at ${quote(shared)}`, { hints });
+}
+
+export function checkSizes(mounts: readonly Mount[]): void {
+  for (const { source } of filesIn(mounts)) {
+    if (typeof source === "string" || (source.content.size ?? 0) <= MAX_FILE_BYTES) continue;
+    throw new UsageError(
+      `${quote(source.filename)} is larger than ${describeLimit(MAX_FILE_BYTES)}`,
     );
-  }
-
-  /** Spares what has been uploaded from `discard`, since a run uses it. */
-  keep(): void {
-    this.#kept.push(...this.#ids.values());
-    this.#ids.clear();
-  }
-
-  /** Deletes what has been uploaded, even after Ctrl-C. */
-  async discard({ keptToo = false } = {}): Promise<void> {
-    const api = this.#context.api.forCleanUp();
-    const remaining: string[] = [];
-    await eachAtOnce(
-      [...this.#ids.values(), ...keptToo ? this.#kept.splice(0) : []],
-      (id) =>
-        api.json({ method: "DELETE", path: itemPath(FILES, id) }).catch(() => remaining.push(id)),
-    );
-    this.#ids.clear();
-    if (remaining.length > 0) await this.#context.warn(`could not delete ${remaining.join(", ")}`);
   }
 }
 
@@ -127,8 +116,14 @@ export function resourcesOf(mounts: readonly Mount[]): JsonObject[] {
         return { type: "memory_store", memory_store_id: mount.storeId, access };
       }
       case "repository": {
-        const { url, token, checkout } = mount;
-        return { type: "github_repository", url, authorization_token: token, checkout };
+        const { url, token, checkout, mountPath } = mount;
+        return {
+          type: "github_repository",
+          url,
+          authorization_token: token,
+          checkout,
+          mount_path: mountPath,
+        };
       }
     }
   });
@@ -136,49 +131,66 @@ export function resourcesOf(mounts: readonly Mount[]): JsonObject[] {
 
 /** What to tell the agent. The engine chooses some paths, which its `resources` show. */
 export function notesOn(mounts: readonly Mount[], resources: readonly SessionResource[]): string[] {
-  return mounts.map((mount) => {
+  return mounts.flatMap((mount) => {
     if (mount.type === "files") return mount.note;
-    if (mount.type === "memory") {
-      const found = resources.find(({ memory_store_id }) => memory_store_id === mount.storeId);
-      const use = mount.readOnly ? "read-only" : "what you write there is kept for later runs";
-      return `Memory: ${found?.mount_path ?? "a folder in /mnt/memory"} (${use})`;
-    }
-    const sameUrl = resources.find(({ url }) => isSameRepository(mount.url, url));
-    return `The repository ${mount.url} is checked out in ${sameUrl?.mount_path ?? "/workspace"}`;
+    // A repository's note comes with its script.
+    if (mount.type === "repository") return [];
+    const found = resources.find(({ memory_store_id }) => memory_store_id === mount.storeId);
+    const use = mount.readOnly ? "read-only" : "what you write there is kept for later runs";
+    return `Memory: ${found?.mount_path ?? "a folder in /mnt/memory"} (${use})`;
   });
+}
+
+export async function listMounts(
+  { api, signal }: RunContext,
+  sessionId: string,
+): Promise<SessionResource[]> {
+  const rows = await listAll(api, {
+    path: SESSION_RESOURCES.path(sessionId),
+    query: { limit: LARGEST_PAGE },
+    // A memory store's resource has an id only in the second dialect.
+    beta: true,
+    action: "list the run's mounts",
+    signal,
+  });
+  return rows.map(SESSION_RESOURCES.read);
 }
 
 /** Adds uploaded mounts to a session, each in place of any of the same path or store. */
 export async function addMounts(
-  { api, signal }: RunContext,
+  context: RunContext,
   { sessionId, mounts }: { sessionId: string; mounts: readonly Mount[] },
 ): Promise<SessionResource[]> {
   if (mounts.length === 0) return [];
-  // A memory store's resource has an id only in the second dialect.
-  const list = { path: SESSION_RESOURCES.path(sessionId), beta: true, signal };
-  const query = { limit: LARGEST_PAGE };
-  const current = (await listAll(api, { ...list, query, action: "list the run's mounts" }))
-    .map(SESSION_RESOURCES.read);
+  const { api, signal } = context;
+  const current = await listMounts(context, sessionId);
   await eachAtOnce(current.filter((old) => isReplacedBy(mounts, old)), ({ id = "" }) => {
     const path = itemPath(SESSION_RESOURCES, sessionId, id);
     return api.json({ method: "DELETE", path, signal, action: "replace a mount" });
   });
   const added: SessionResource[] = [];
   await eachAtOnce(resourcesOf(mounts), async (json) => {
-    const reply = await api.json({ ...list, method: "POST", json, action: "add a mount" });
+    const reply = await api.json({
+      method: "POST",
+      path: SESSION_RESOURCES.path(sessionId),
+      json,
+      beta: true,
+      signal,
+      action: "add a mount",
+    });
     added.push(SESSION_RESOURCES.read(reply));
   });
   return added;
 }
 
-export function isReplacedBy(mounts: readonly Mount[], old: SessionResource): boolean {
+export function isReplacedBy(mounts: readonly Mount[], old: Partial<SessionResource>): boolean {
   const { mount_path: path = "" } = old;
   return mounts.some((mount) => {
     if (mount.type === "memory") return mount.storeId === old.memory_store_id;
     if (mount.type === "repository") return isSameRepository(mount.url, old.url);
-    const { folder, files } = mount;
+    const { replaces = [], files } = mount;
     return old.type === "file" && (files.some(({ mountPath }) => mountPath === path) ||
-      (folder !== undefined && (path.startsWith(`${folder}/`) || path === `${folder}.tar.gz`)));
+      replaces.some((other) => other.endsWith("/") ? path.startsWith(other) : path === other));
   });
 }
 

@@ -158,7 +158,12 @@ Deno.test("changing only expect scores the stored results again, with no new run
     [true, "matches"],
   ]);
   const { resources } = await p.api(`GET /v1/sessions/${p.sessions()[0].id}`);
-  assert.deepEqual(resources.map(({ mount_path }) => mount_path.split("/").at(-1)), ["notes.md"]);
+  assert.deepEqual(
+    resources.map(({ mount_path }) => mount_path.split("/").at(-1)).filter((name) =>
+      !name.endsWith(".sh")
+    ),
+    ["notes.md"],
+  );
 });
 
 Deno.test("an eval takes over a batch's results, and adds agents, repeats and cases", async () => {

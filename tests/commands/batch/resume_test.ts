@@ -203,6 +203,23 @@ Deno.test("files that could not be saved are fetched again, from the same run", 
   assert.deepEqual(p.turns, ["p1"]);
 });
 
+Deno.test("a resumed batch fetches the files that are missing, and leaves an edited one", async () => {
+  await using p = await project({ "c.txt": numbered(1) }, {
+    script: async (turn) => (await turn.write("api/a", "A"), await turn.write("cli/a", "B")),
+  });
+  const line = `${BATCH} --output-dir out`;
+  await p.ork(line);
+  const saved = async () => [await p.dir.read("out/1/api/a"), await p.dir.read("out/1/cli/a")];
+  await p.write("out/1/api/a", "mine");
+  await Deno.remove(p.dir.join("out/1/cli"), { recursive: true });
+  assert.deepEqual([(await p.ork(line)).code, await saved()], [0, ["mine", "B"]]);
+
+  // As an earlier release stored a case whose files were listed late.
+  await Deno.remove(p.dir.join("out"), { recursive: true });
+  await p.write("out.jsonl", (await p.dir.read("out.jsonl")).replaceAll('["api/a","cli/a"]', "[]"));
+  assert.deepEqual([(await p.ork(line)).code, await saved(), p.turns], [0, ["A", "B"], ["p1"]]);
+});
+
 Deno.test("an unfinished batch keeps its version, and a finished one refuses a newer", async () => {
   await using p = await project({ "c.txt": numbered(3) });
   await p.ork(`${BATCH} -j 1 --max-total-cost 0.0001`);

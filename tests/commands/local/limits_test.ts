@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { tempDir } from "../../support/files.ts";
 import { workspace } from "../runs/support.ts";
 import { assertHas, type Machine, preparedMachine, startedMachine } from "./support.ts";
 
@@ -102,4 +103,17 @@ Deno.test("a batch and an eval name the missing gateway too", async () => {
     const warning = await gatewayWarning(m, {}, `${command} browser --cases -`, { stdin });
     assertHas(warning, "no MCP tools");
   }
+});
+
+Deno.test("a folder that needs bash is refused, unless the override file names a sandbox", async () => {
+  await using m = await startedMachine();
+  await using dir = await tempDir(
+    Object.fromEntries(Array.from({ length: 101 }, (_, n) => [n, "x"])),
+  );
+  const line = `run helper hi --dir ${dir.path} --detach`;
+  await assert.rejects(gatewayWarning(m, {}, line), /`ork local` cannot run bash/);
+  await m.write({
+    "ork.override.yaml": "services: {harness: {environment: {SANDBOX_RUNTIME: e2b}}}",
+  });
+  await gatewayWarning(m, {}, line);
 });

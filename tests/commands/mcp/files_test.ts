@@ -6,9 +6,10 @@ import { connect, until, workspace } from "./support.ts";
 /** Says the name and the text of each file that it was given. */
 const listing = (turn) =>
   turn.say(
-    turn.mounts.map(({ mount_path, bytes }) =>
-      `${mount_path.replace("/mnt/session/uploads/", "")}=${new TextDecoder().decode(bytes)}`
-    ).sort().join(" "),
+    turn.mounts.filter(({ mount_path }) => !mount_path.includes("/.ork-work/")).map((
+      { mount_path, bytes },
+    ) => `${mount_path.replace("/mnt/session/uploads/", "")}=${new TextDecoder().decode(bytes)}`)
+      .sort().join(" "),
   );
 
 async function folders() {
@@ -113,9 +114,10 @@ Deno.test("output files are listed once they are all there, and read in pages", 
   await using engine = await workspace({
     outputLagMs: 100,
     async script(turn) {
-      await turn.writeFile("notes/report.md", "a draft");
-      await turn.writeFile("notes/report.md", report);
+      await turn.write("notes/report.md", "a draft");
+      await turn.write("notes/report.md", report);
       await turn.writeFile("logo.png", new Uint8Array([0x89, 0x50, 0, 0xff]));
+      await turn.tool("bash", { command: "python logo.py" }, "");
     },
   });
   // The wait for late files lasts until they have come.
@@ -136,4 +138,28 @@ Deno.test("output files are listed once they are all there, and read in pages", 
   assert.match(await problemWith("notes/report.mb"), /Did you mean "notes\/report.md"/);
   engine.inject(/content$/, () => new Response("something else"));
   assert.match(await problemWith("notes/report.md"), /does not match its hash/);
+});
+
+Deno.test("a run's patch comes in pages, and says if it is not whole", async () => {
+  const long = "line\n".repeat(3000);
+  await using engine = await workspace({ script: (turn) => turn.write("src/a.txt", long) });
+  await using dir = await tempDir({ "src/a.txt": "old\n" });
+  await using mcp = await connect(engine, "--root .", { cwd: dir.path });
+  const start = async (files: string[]) => {
+    const { run_id } = await mcp.call("start_run", { agent: "helper", prompt: `${files}.`, files });
+    return await mcp.wait(run_id).then(() => run_id);
+  };
+  const run_id = await start(["."]);
+  const first = await mcp.call("get_patch", { run_id });
+  const rest = await mcp.call("get_patch", { run_id, offset: first.next_offset });
+  assert.deepEqual([first.files_changed, first.complete, first.text + rest.text], [
+    1,
+    true,
+    "diff --git a/src/a.txt b/src/a.txt\n--- a/src/a.txt\n+++ b/src/a.txt\n@@ -1 +1,3000 @@\n-old\n" +
+    "+line\n".repeat(3000),
+  ]);
+  assert.match(await mcp.failure("get_patch", { run_id: await start([]) }), /was given no folder/);
+  engine.behaviour.script = (turn) => turn.write(".git/config", "x");
+  const { complete, problems } = await mcp.call("get_patch", { run_id: await start(["src"]) });
+  assert.deepEqual([complete, /is left out/.test(problems[0])], [false, true]);
 });

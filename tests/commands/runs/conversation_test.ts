@@ -228,6 +228,21 @@ Deno.test("/download saves the agent's files, and runs get lists them", async ()
   );
 });
 
+Deno.test("/diff shows the changes to the folder, and /apply merges them, turn by turn", async () => {
+  await using engine = await workspace({
+    script: (turn) => turn.write("a.txt", `${turn.blocks[0]}\n`),
+  });
+  await using dir = await tempDir({ "app/a.txt": "old\n" });
+  const options = { cwd: dir.join("app"), env: { XDG_STATE_HOME: dir.path } };
+  using chat = await chatting(engine, "chat helper --dir .", options);
+  assert.match(await chat.say("/diff"), /no changes before the first message/);
+  assert.match(await chat.say("first", "/diff"), /^-old\n\+first$/m);
+  assert.match(await chat.say("/apply"), /M a.txt\nChanged 1 file in this folder/);
+  await chat.say("second", "/apply");
+  await chat.leave();
+  assert.equal(await dir.read("app/a.txt"), "second\n");
+});
+
 Deno.test("/new starts another run, which asks again and keeps the denials", async () => {
   await using engine = await workspace({
     async script(turn) {

@@ -11,7 +11,10 @@ async function observed() {
   const engine = await workspace({
     script: ({ blocks, mounts, system, agent }) => turns.push({ blocks, mounts, system, agent }),
   });
-  const paths = () => turns.at(-1).mounts.map(({ mount_path }) => mount_path).sort();
+  const paths = () =>
+    turns.at(-1).mounts.map(({ mount_path }) => mount_path).filter((path) =>
+      !path.includes("/.ork-work/")
+    ).sort();
   return { ...engine, last: () => turns.at(-1), paths };
 }
 
@@ -137,7 +140,7 @@ Deno.test("a folder of more files than a session takes goes up as one archive", 
   );
   await engine.ork("run helper hi --dir big", { cwd: dir.path });
   assert.deepEqual(engine.paths(), ["/mnt/session/uploads/big.tar.gz"]);
-  assert.match(engine.last().blocks[1], /tar -xzf \/mnt\/session\/uploads\/big.tar.gz/);
+  assert.match(engine.last().blocks[1], /^bash \.\.\/uploads\/\.ork-work\/big.sh 'COMMAND'$/m);
   const packed: string[] = [];
   await Deno.writeFile(dir.join("sent.tgz"), engine.last().mounts[0].bytes);
   await list({
@@ -146,9 +149,10 @@ Deno.test("a folder of more files than a session takes goes up as one archive", 
   });
   assert.deepEqual(packed.sort(), names.sort());
 
-  await Deno.remove(dir.join("big/d/1.txt"));
+  // The script and the earlier changes take two of the hundred mounts.
+  for (const n of [1, 2, 3]) await Deno.remove(dir.join(`big/d/${n}.txt`));
   await engine.ork(`run again --session ${engine.log().session.id} --dir big`, { cwd: dir.path });
-  assert.equal(engine.paths().length, 100);
+  assert.equal(engine.paths().length, 98);
   assert.ok(engine.paths().every((path) => path.startsWith("/mnt/session/uploads/big/")));
 });
 
@@ -177,15 +181,17 @@ Deno.test("a repository gets its own host's token, and the agent is told of it a
   await using dir = await tempDir({ token: "\ufeffother-host-token\r\n" });
   await engine.api("POST /v1/memory_stores", { name: "notes" });
   const { code } = await engine.ork(
-    "run helper hi --repo https://github.com/a/one#main --repo https://git.example.com/b/two.git#ABCDEF1 " +
+    "run helper hi --repo https://github.com/a/one#main --repo https://git.example.com/b/two.git#refs/heads/abcdef1 " +
       "--repo-token-file token --memory notes:ro",
     { cwd: dir.path, env: { GH_TOKEN: "github-token" } },
   );
-  const byType = engine.last().mounts.toSorted((a, b) => a.mount_path.localeCompare(b.mount_path));
+  const byType = engine.last().mounts.filter(({ type }) => type !== "file").toSorted((a, b) =>
+    a.mount_path.localeCompare(b.mount_path)
+  );
   assert.deepEqual([code, byType.map(({ access, checkout }) => [access, checkout])], [0, [
     ["read_only", undefined],
     ["read_write", { type: "branch", name: "main" }],
-    ["read_write", { type: "commit", sha: "abcdef1" }],
+    ["read_write", { type: "branch", name: "abcdef1" }],
   ]]);
   const tokens = engine.workspace.sessionResources.all().flatMap(({ url, authorization_token }) =>
     url ? `${url} ${authorization_token}` : []
@@ -196,7 +202,7 @@ Deno.test("a repository gets its own host's token, and the agent is told of it a
   ]);
   assert.match(
     engine.last().blocks.join("\n"),
-    /\/workspace\/one\/[^]*\/workspace\/two\/[^]*\/mnt\/memory\/notes\/ \(read-only\)/,
+    /\/mnt\/memory\/notes\/ \(read-only\)[^]*in \/workspace\/one\.[^]*in \/workspace\/two\./,
   );
 });
 

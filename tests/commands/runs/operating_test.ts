@@ -102,7 +102,7 @@ Deno.test("prune lists first, needs --yes, and spares what is under way, recent 
   const old = engine.log().session.id;
   const revived = await engine.detached("helper revived");
   const waiting = await engine.detached("careful waits");
-  const shared = engine.workspace.files.all().find(({ filename }) => filename === "shared");
+  const shared = engine.workspace.files.all().find(({ filename }) => filename.endsWith("-shared"));
   await engine.api(`POST /v1/sessions/${waiting}/resources`, { type: "file", file_id: shared.id });
   engine.behaviour.clockOffsetMs = 0;
   await engine.ork(`run again --session ${revived}`);

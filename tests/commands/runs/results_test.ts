@@ -110,7 +110,7 @@ Deno.test("JSON events carry their run, and the result its status, answer and co
   assert.equal((await engine.ork("run helper hi --json --final")).json().costUsd, null);
 });
 
-/** Waits take a hundredth of their time. */
+/** Waits take a twentieth of their time. */
 const clock = { ...systemClock, sleep: (ms, signal) => systemClock.sleep(ms / 20, signal) };
 
 const writing = (files: [string, string][]) => async (turn) => {
@@ -167,7 +167,7 @@ Deno.test("nothing is saved outside the folder, nor if it does not match its has
     1,
   );
   const { code, stderr } = await engine.ork(
-    `runs download ${engine.log().session.id} --output-dir out`,
+    `runs download ${engine.log().session.id} --output-dir out --force`,
     { cwd: dir.path },
   );
   const entries = (path: string) =>

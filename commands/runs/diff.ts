@@ -1,0 +1,29 @@
+import type { Cli } from "../../lib/cli/cli.ts";
+import type { AnyCommand } from "../../lib/cli/parse/command.ts";
+import { booleanOption } from "../../lib/cli/parse/options.ts";
+import { command } from "../../lib/cli/parse/tree.ts";
+import { fileOption } from "../../lib/cli/resource/long_values.ts";
+import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
+import { withOutputs } from "../../lib/cli/runs/outputs.ts";
+
+export default function diff(cli: Cli): AnyCommand {
+  return command({
+    summary: "Show what a run changed in the code that it was sent",
+    effect: "reads",
+    details: "It prints a patch that `git apply` takes, with paths relative to the folder or " +
+      "repository. --json gives the figures of --stat.",
+    examples: ["ork runs diff --stat", "ork runs diff ses_4D8N2VQ7KX1M5TRB9CZH | git apply"],
+    prints: ["text", "json", "yaml"],
+  })
+    .addArgument(runArgument())
+    .addOption(booleanOption("--stat", "Only list the files, with their lines added and removed"))
+    .addOption(fileOption("--dir <path>", "A folder that holds the files as they were sent"))
+    .action(async (given, { stat, dir }) => {
+      const { readPatch, showPatch } = await import("../../lib/cli/runs/patch.ts");
+      await withOutputs(
+        cli,
+        { runId: await chooseRun(cli, given) },
+        async (outputs) => showPatch(cli, await readPatch(cli, outputs, dir), { stat }),
+      );
+    });
+}

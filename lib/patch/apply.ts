@@ -1,0 +1,141 @@
+// Applies what a run has changed since its last apply to the same folder.
+import { OrkError, quote } from "../base/errors.ts";
+import { asArray, asString, type Json } from "../base/json.ts";
+import { isDirectory } from "../system/directories.ts";
+import { differs, type FileVersion } from "../system/file_versions.ts";
+import type { RecordKind, StateStore } from "../system/state.ts";
+import { type FileStat, statusOf } from "./diff.ts";
+import { execute } from "./execute.ts";
+import { planSteps, type Step, type Target } from "./plan.ts";
+import type { Part, RunPatch } from "./run_patch.ts";
+
+/** The agent's version of a path when it was last applied. A deleted file has no digest. */
+type AppliedFile = [path: string, digest: string | null, executable: boolean | null];
+
+const APPLIED: RecordKind<AppliedFile[]> = {
+  name: "applied",
+  keepDays: 365,
+  read: (value) =>
+    asArray(value).map(asArray).map(([path, digest, executable]) => [
+      String(path),
+      asString(digest) ?? null,
+      typeof executable === "boolean" ? executable : null,
+    ]),
+};
+
+export interface ApplyOptions {
+  state: StateStore;
+  signal: AbortSignal | undefined;
+  /** Goes ahead despite conflicts and gaps, with conflict markers where it can write them. */
+  merge?: boolean | undefined;
+  dryRun?: boolean | undefined;
+  /** Also applies what an earlier apply has brought to this folder. */
+  all?: boolean | undefined;
+}
+
+export type AppliedEntry = Pick<FileStat, "path" | "status" | "from"> & {
+  /** Why it does not apply cleanly. */
+  conflict: string | undefined;
+  /** Whether the folder was changed for it, or would be in a dry run. */
+  written: boolean;
+};
+
+export type Applied = {
+  /** The folders that the entries belong to. */
+  folders: string[];
+  /** Those that the folder does not have already. */
+  files: AppliedEntry[];
+  /** Whether anything was passed over because an earlier apply had brought it. */
+  hasEarlier: boolean;
+};
+
+export async function applyPatch(patch: RunPatch, options: ApplyOptions): Promise<Applied> {
+  const { state, signal, merge, dryRun, all } = options;
+  // One lock for all runs, since two of them may change the same folder.
+  return await state.withLock({ kind: APPLIED, key: "lock", signal }, async () => {
+    const plans = [];
+    for (const part of patch.parts) {
+      const key: Json = [patch.runId, part.copy.name, part.copy.sentAt, part.root];
+      const earlier = new Map(
+        (await state.get(APPLIED, key) ?? []).map(([path, digest, executable]) => [
+          path,
+          digest === null ? undefined : { digest, executable: executable ?? undefined },
+        ]),
+      );
+      plans.push({ part, key, earlier, steps: await stepsFor(part, { earlier, all }) });
+    }
+    const isClean = patch.gaps.length === 0 &&
+      plans.every(({ steps }) => steps.every(({ conflict }) => !conflict));
+    const goesAhead = isClean || merge === true;
+    signal?.throwIfAborted();
+    const result: Applied = { folders: [], files: [], hasEarlier: false };
+    for (const { part: { root, prefix }, key, earlier, steps } of plans) {
+      result.hasEarlier ||= earlier.size > 0 && !all;
+      const open = steps.filter(({ conflict, write, remove }) => conflict ?? write ?? remove);
+      if (open.length > 0) result.folders.push(root);
+      for (const { entry, conflict, write, remove } of open) {
+        const [status, from] = [statusOf(entry), entry.renamed && prefix + entry.renamed.from];
+        const written = goesAhead && (write ?? remove) !== undefined;
+        result.files.push({ path: prefix + entry.path, status, from, conflict, written });
+      }
+      if (!goesAhead || dryRun || steps.length === 0) continue;
+      await execute(root, steps);
+      await state.set(APPLIED, key, recordOf(earlier, steps));
+    }
+    return result;
+  });
+}
+
+type Versions = ReadonlyMap<string, FileVersion | undefined>;
+
+async function stepsFor(
+  part: Part,
+  { earlier, all }: { earlier: Versions; all: boolean | undefined },
+): Promise<Step[]> {
+  const { change, root } = part;
+  const files = change.files
+    .map((file) =>
+      !all && earlier.has(file.path) ? { ...file, before: earlier.get(file.path) } : file
+    )
+    .filter(differs);
+  if (files.length === 0) return [];
+  if (!await isDirectory(root)) {
+    throw new OrkError(
+      `there is no folder ${quote(root)} for the changes to ${quote(part.copy.name)}`,
+      {
+        hints: ["--dir names the folder to change."],
+      },
+    );
+  }
+  return await planSteps({ files, locate: change.locate }, {
+    root,
+    isWithheld: withheldIn(part, earlier),
+  });
+}
+
+/** With ork's own record of what was sent, a withheld file has no original, and so is never merged. */
+function withheldIn({ copy, change, list }: Part, earlier: Versions): Target["isWithheld"] {
+  let sendable: Set<string> | undefined;
+  return async (path) => {
+    if (change.isVerified || earlier.get(path)) return false;
+    if (!sendable) {
+      const { files, skipped } = await list();
+      // A clone has every tracked file, whatever its name.
+      sendable = new Set([...files, ...copy.isRepository ? skipped.map(({ path }) => path) : []]);
+    }
+    return !sendable.has(path);
+  };
+}
+
+/** A conflict that wrote nothing stays open, so the next apply meets it again. */
+function recordOf(earlier: Versions, steps: readonly Step[]): AppliedFile[] {
+  const versions = new Map(earlier);
+  for (const { entry, conflict, write } of steps) {
+    if (conflict && !write) continue;
+    if (entry.renamed) versions.set(entry.renamed.from, undefined);
+    versions.set(entry.path, entry.after);
+  }
+  return [...versions].map((
+    [path, version],
+  ) => [path, version?.digest ?? null, version?.executable ?? null]);
+}

@@ -1,0 +1,48 @@
+// Carries out a plan. Each file is whole at any moment, and a second attempt finishes the first.
+import { dirname, join } from "node:path";
+import { cannot } from "../base/errors.ts";
+import { readChunks } from "../system/chunks.ts";
+import { writeFileAtomically } from "../system/files.ts";
+import { parentsOf, type Step } from "./plan.ts";
+
+export async function execute(root: string, steps: readonly Step[]): Promise<void> {
+  const written = new Set(steps.flatMap(({ write, entry }) => write ? entry.path : []));
+  const folders = new Set([...written].flatMap(parentsOf));
+  const removals = Map.groupBy(
+    steps.flatMap(({ remove }) => remove ?? []),
+    (path) => folders.has(path) || parentsOf(path).some((parent) => written.has(parent)),
+  );
+  // Only what is in a new file's way goes first. A moved file is never missing from both places.
+  for (const path of removals.get(true) ?? []) await removeFile(root, path);
+  for (const { entry, write } of steps) if (write) await writeFile(join(root, entry.path), write);
+  for (const path of removals.get(false) ?? []) await removeFile(root, path);
+}
+
+async function writeFile(
+  path: string,
+  { content, mode }: NonNullable<Step["write"]>,
+): Promise<void> {
+  await Deno.mkdir(dirname(path), { recursive: true }).catch(cannot("create", dirname(path)));
+  if (content !== undefined) {
+    const isNew = !await Deno.lstat(path).then(Boolean, () => false);
+    await writeFileAtomically(
+      path,
+      typeof content === "string"
+        ? readChunks(content, { shown: path, buffer: undefined })
+        : content,
+      // Giving the mode for an existing file could change its owner.
+      isNew && mode !== undefined ? { mode } : {},
+    );
+  }
+  if (mode === undefined || Deno.build.os === "windows") return;
+  if (((await Deno.stat(path)).mode! & 0o777) === mode) return;
+  await Deno.chmod(path, mode).catch(cannot("change the mode of", path));
+}
+
+/** As Git does, it also removes the folders that this leaves empty. */
+async function removeFile(root: string, path: string): Promise<void> {
+  await Deno.remove(join(root, path)).catch(cannot("delete", join(root, path)));
+  for (const parent of parentsOf(path)) {
+    if (!await Deno.remove(join(root, parent)).then(() => true, () => false)) return;
+  }
+}

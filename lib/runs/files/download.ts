@@ -1,0 +1,95 @@
+// Saving a run's outputs in a folder of the user's.
+import { dirname, join, posix } from "node:path";
+import pLimit from "p-limit";
+import { FILES, itemPath } from "../../api/collections.ts";
+import { cannot, OrkError, quote, SilentExit } from "../../base/errors.ts";
+import { unsafePath } from "../../system/contained_path.ts";
+import { shortDigest } from "../../system/file_versions.ts";
+import { isReplaceable, sha256OfFile, writeReplaceable } from "../../system/user_files.ts";
+import { fetchSession } from "../log/session.ts";
+import type { Settled } from "./settle.ts";
+import { type OutputFile, readOutput } from "./records.ts";
+import { recalledFiles } from "./snapshot.ts";
+
+const CONCURRENT_DOWNLOADS = 4;
+
+export interface SavedOutputs {
+  saved: (OutputFile & { path: string })[];
+  /** For the files that were not saved. The others still are. */
+  failures: OrkError[];
+  /** Whether `force` would have saved any of those. */
+  wasRefused: boolean;
+}
+
+export interface Destination {
+  /** Absolute. Nothing is written outside it. */
+  directory: string;
+  /** Whether to replace files that ork did not save or upload, or that have changed since. */
+  force?: boolean | undefined;
+}
+
+export async function downloadOutputs(
+  settled: Settled,
+  { directory, force }: Destination,
+): Promise<SavedOutputs> {
+  const { context, runId, files, records } = settled;
+  const wasSent = sentContents(settled);
+  const versions = Map.groupBy(records, ({ name }) => name);
+  let wasRefused = false;
+  async function save(file: OutputFile): Promise<SavedOutputs["saved"][number]> {
+    const { name } = file;
+    const refuse = (why: string): OrkError => new OrkError(`${quote(name)} is not saved: ${why}`);
+    const reason = await unsafePath(directory, name);
+    if (reason) throw refuse(reason);
+    const path = join(directory, name);
+    await Deno.mkdir(dirname(path), { recursive: true }).catch(cannot("create", dirname(path)));
+    const own = versions.get(name)?.map(({ sha256 }) => sha256?.toLowerCase());
+    if (!force && !await isReplaceable(context.state, path, own)) {
+      if (!(await Deno.stat(path)).isFile) throw refuse("a folder has that name");
+      if (!await wasSent(name, await sha256OfFile(path))) {
+        wasRefused = true;
+        throw refuse("it would replace a file that ork did not write, or that has changed since");
+      }
+    }
+    await writeReplaceable(context.state, path, readOutput(context, runId, file));
+    return { ...file, path };
+  }
+  const results = await pLimit(CONCURRENT_DOWNLOADS).map(
+    files,
+    (file) =>
+      save(file).catch((error: unknown) => {
+        if (!(error instanceof OrkError) || error instanceof SilentExit) throw error;
+        return error;
+      }),
+  );
+  return {
+    saved: results.flatMap((result) => result instanceof OrkError ? [] : result),
+    failures: results.filter((result) => result instanceof OrkError),
+    wasRefused,
+  };
+}
+
+/** Tells whether the run was sent this content under this name. It asks the engine only if it must. */
+function sentContents(
+  { context, runId, overlays }: Settled,
+): (name: string, sha256: string) => Promise<boolean> {
+  const { api, signal, state } = context;
+  let session: ReturnType<typeof fetchSession> | undefined;
+  const listings = new Map<string, ReturnType<typeof recalledFiles>>();
+  return async (name, sha256) => {
+    for (const { copy, files } of overlays.filter(({ copy }) => name.startsWith(copy.prefix))) {
+      const path = name.slice(copy.prefix.length);
+      if (!listings.has(copy.sent)) listings.set(copy.sent, recalledFiles(state, copy.sent));
+      const sent = copy.files.get(path) ?? (await listings.get(copy.sent))?.get(path)?.digest ??
+        files.get(path)?.original?.digest;
+      if (sent === shortDigest(sha256)) return true;
+    }
+    const { resources } = await (session ??= fetchSession(context, runId));
+    for (const { file_id: id, mount_path: path = "" } of resources) {
+      if (!id || posix.basename(path) !== posix.basename(name)) continue;
+      const request = { path: itemPath(FILES, id), beta: true, action: `get file ${id}`, signal };
+      if (FILES.read(await api.json(request)).sha256 === sha256) return true;
+    }
+    return false;
+  };
+}
