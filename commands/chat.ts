@@ -3,7 +3,7 @@ import type { AnyCommand } from "../lib/cli/parse/command.ts";
 import { textOption } from "../lib/cli/parse/options.ts";
 import { command } from "../lib/cli/parse/tree.ts";
 import { atMostOneOf } from "../lib/cli/parse/values.ts";
-import { open } from "../lib/cli/runs/opening.ts";
+import { open, type Opening } from "../lib/cli/runs/opening.ts";
 import { withOpening } from "../lib/cli/runs/options.ts";
 import { AnswerTranscript } from "../lib/cli/transcript/answer.ts";
 import { requireOk, watchToEnd } from "../lib/cli/transcript/watch.ts";
@@ -21,6 +21,7 @@ export default function chat(cli: Cli): AnyCommand {
     section: "Run agents",
     examples: [
       "ork chat helper",
+      "ork chat agents/triage.yaml",
       "ork chat --session ses_4D8N2VQ7KX1M5TRB9CZH",
       'ork chat helper "Explain this log:" - < build.log',
     ],
@@ -35,18 +36,22 @@ export default function chat(cli: Cli): AnyCommand {
         rejoin: true,
         ...conversation !== undefined && { session: conversation },
       });
-      const { destination, prompt } = opening;
-      if (prompt === undefined) {
-        return await (await import("../lib/cli/chat/conversation.ts")).converse(cli, opening);
-      }
-      const run = await destination.send(prompt);
-      await cli.messages.hint(`conversation ${run.id}`);
-      const transcript = cli.output.forPeople
-        ? new (await import("../lib/cli/transcript/live.ts")).LiveTranscript(cli, run, {
-          chat: true,
-          full: opening.full,
-        })
-        : new AnswerTranscript(cli, run.id);
-      requireOk(await watchToEnd(cli, run, { transcript }));
+      await talk(cli, opening).finally(opening.close);
     });
+}
+
+async function talk(cli: Cli, opening: Opening): Promise<void> {
+  const { destination, prompt } = opening;
+  if (prompt === undefined) {
+    return await (await import("../lib/cli/chat/conversation.ts")).converse(cli, opening);
+  }
+  const run = await destination.send(prompt);
+  await cli.messages.hint(`conversation ${run.id}`);
+  const transcript = cli.output.forPeople
+    ? new (await import("../lib/cli/transcript/live.ts")).LiveTranscript(cli, run, {
+      chat: true,
+      full: opening.full,
+    })
+    : new AnswerTranscript(cli, run.id);
+  requireOk(await watchToEnd(cli, run, { transcript }));
 }

@@ -27,6 +27,7 @@ export default function run(cli: Cli): AnyCommand {
       'ork run fixer "Make the tests pass" --dir . --apply',
       'git diff | ork run reviewer "Review this change:" - --deny bash --final',
       'ork run triage@3 "Route ticket 812" --tool lookup=./lookup.sh --memory notes:ro',
+      'ork run agents/triage.yaml "Route ticket 812"',
       'ork run writer "Draft the notes" --rubric rubric.md --max-cost 0.50',
       "ork run extractor - --output-schema invoice.json < mail.txt",
     ],
@@ -36,8 +37,12 @@ export default function run(cli: Cli): AnyCommand {
     .action(async (agent, words, flags: OpeningFlags & DeliveryFlags) => {
       await checkDeliveryFlags(cli, flags);
       const opening = await open(cli, agent === undefined ? [] : [agent, ...words], flags);
-      const message = `What should ${opening.agentName} do?`;
-      const prompt = opening.prompt ?? checkedPrompt(await cli.context.prompts.text({ message }));
-      await deliver(cli, { ...opening, prompt }, flags);
+      try {
+        const message = `What should ${opening.agentName} do?`;
+        const prompt = opening.prompt ?? checkedPrompt(await cli.context.prompts.text({ message }));
+        await deliver(cli, { ...opening, prompt }, flags);
+      } finally {
+        await opening.close();
+      }
     });
 }

@@ -1,6 +1,6 @@
 import { AGENTS } from "../../lib/api/collections.ts";
 import { SilentExit } from "../../lib/base/errors.ts";
-import { countOf } from "../../lib/base/text.ts";
+import { countOf, listWords } from "../../lib/base/text.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { confirm } from "../../lib/cli/confirm.ts";
 import { tableOf } from "../../lib/cli/output/view.ts";
@@ -12,14 +12,22 @@ import { requireText } from "../../lib/cli/parse/values.ts";
 import { referenceOption } from "../../lib/cli/resource/reference_flags.ts";
 import { runsFor, serverTime } from "../../lib/cli/runs/connect.ts";
 import { runsView } from "../../lib/cli/runs/view.ts";
-import { planPruning, prune, type Pruning } from "../../lib/runs/mod.ts";
+import { findLeftovers, removeLeftovers, type Temporary } from "../../lib/drafts/clean_up.ts";
+import {
+  planPruning,
+  prune,
+  type PruneOptions,
+  type Pruning,
+  type Runs,
+} from "../../lib/runs/mod.ts";
 
 export default function pruneRuns(cli: Cli): AnyCommand {
   return command({
     summary: "Delete runs that finished long ago",
     effect: "destroys",
     details: "It lists them first, and then asks or needs --yes. Runs that are under way or " +
-      "waiting are spared, and so are uploads that another session mounts.",
+      "waiting are spared, and so are uploads that another session mounts. It also deletes " +
+      "the temporary resources of drafts that no run uses.",
     examples: [
       "ork runs prune --older-than 30d --dry-run",
       "ork runs prune --older-than 7d --agent helper --with-uploads --yes",
@@ -43,27 +51,31 @@ export default function pruneRuns(cli: Cli): AnyCommand {
         agentId: reference && await cli.names.idOf(AGENTS, reference),
         withUploads,
       };
-      const plan = await planPruning(runs, options);
+      const old = await planPruning(runs, options);
+      const going = new Set(old.runs.map(({ id }) => id));
+      const leftovers = options.agentId ? [] : await findLeftovers(runs, { ...options, going });
+      const plan = { ...old, leftovers };
+      const isEmpty = plan.runs.length === 0 && leftovers.length === 0;
       const view = runsView({ terminal: cli.context.stdout.isTerminal });
-      const list = ({ runs, uploads }: Pruning, deleted: boolean): Promise<void> =>
-        output.print({ runs, uploads, deleted }, {
+      const list = ({ runs, uploads, leftovers }: Plan, deleted: boolean): Promise<void> =>
+        output.print({ runs, uploads, temporary: leftovers.map(({ id }) => id), deleted }, {
           piped: "layout",
           rows: () => runs,
           layout: () => runs.length > 0 ? [{ table: tableOf(runs, view) }] : [],
         });
-      const goesAhead = plan.runs.length > 0 && !dryRun;
+      const goesAhead = !isEmpty && !dryRun;
       // Data is one document, and so says what did happen.
       const listsFirst = output.format === "text" || !goesAhead || !cli.flags.yes;
       if (listsFirst) await list(plan, false);
       if (goesAhead) await confirm(cli, { action: `delete ${amountOf(plan)}` });
-      const done = goesAhead ? await prune(runs, plan, options) : undefined;
+      const done = goesAhead ? await carryOut(runs, plan, options) : undefined;
       if (done && !listsFirst) await list(done, true);
       const failures = [...plan.failures, ...done?.failures ?? []];
       for (const { message } of failures) await messages.warn(message);
       await messages.note(
         done
           ? `Deleted ${amountOf(done)}.`
-          : plan.runs.length > 0
+          : !isEmpty
           ? `Would delete ${amountOf(plan)}.`
           : "No runs to delete.",
       );
@@ -71,7 +83,21 @@ export default function pruneRuns(cli: Cli): AnyCommand {
     });
 }
 
-function amountOf({ runs, uploads }: Pruning): string {
-  return countOf(runs.length, "run") +
-    (uploads.length > 0 ? ` and ${countOf(uploads.length, "upload")}` : "");
+type Plan = Pruning & { leftovers: Temporary[] };
+
+async function carryOut(runs: Runs, plan: Plan, options: PruneOptions): Promise<Plan> {
+  const done = await prune(runs, plan, options);
+  const { failures } = done;
+  return {
+    ...done,
+    leftovers: await removeLeftovers(runs, plan.leftovers, { ...options, failures }),
+  };
+}
+
+function amountOf({ runs, uploads, leftovers }: Plan): string {
+  return listWords([
+    countOf(runs.length, "run"),
+    ...uploads.length > 0 ? [countOf(uploads.length, "upload")] : [],
+    ...leftovers.length > 0 ? [`${countOf(leftovers.length, "temporary resource")} of drafts`] : [],
+  ], "and");
 }

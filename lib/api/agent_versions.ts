@@ -4,7 +4,7 @@ import type { Json } from "../base/json.ts";
 import type { ApiClient } from "./client.ts";
 import { AGENTS, itemPath } from "./collections.ts";
 import { hasStatus } from "./errors.ts";
-import type { Names } from "./names.ts";
+import { isLive, type Names } from "./names.ts";
 import { readAgent } from "./resources/agent.ts";
 
 export interface AgentVersion {
@@ -17,7 +17,7 @@ export interface AgentVersion {
 export async function resolveAgentVersion(names: Names, reference: string): Promise<AgentVersion> {
   const wanted = reference.trim();
   const [, agent, digits] = /^(.+)@(\d+)$/s.exec(wanted) ?? [];
-  if (agent === undefined || await isName(names, wanted)) {
+  if (agent === undefined || await isAgentName(names, wanted)) {
     return { id: await names.idOf(AGENTS, reference), version: undefined };
   }
   const version = Number(digits);
@@ -47,8 +47,14 @@ export async function fetchAgentVersion(
   });
 }
 
-async function isName(names: Names, text: string): Promise<boolean> {
+export async function isAgentName(
+  names: Names,
+  text: string,
+  { liveOnly = false } = {},
+): Promise<boolean> {
   if (AGENTS.naming.idPrefixes.some((prefix) => text.startsWith(prefix))) return false;
-  const agents = (await names.rows(AGENTS)).map((row) => readAgent(row));
+  const agents = (await names.rows(AGENTS)).filter((row) => !liveOnly || isLive(row)).map((row) =>
+    readAgent(row)
+  );
   return agents.some(({ name }) => name?.normalize() === text.normalize());
 }

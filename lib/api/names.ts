@@ -5,6 +5,7 @@ import type { ApiClient } from "./client.ts";
 import type { Collection } from "./collections.ts";
 import { LARGEST_PAGE, listAll } from "./paging.ts";
 import { readCommonFields } from "./resources/common.ts";
+import { ownerOf } from "./temporary.ts";
 import { encodeSegment } from "./url.ts";
 
 /** Turns names into ids, listing each collection at most once. */
@@ -45,7 +46,7 @@ export class Names {
     return ids;
   }
 
-  /** Every row of a top-level collection, archived ones included. A failure is not remembered. */
+  /** As `everyRow`, without the temporary resources of drafts. A failure is not remembered. */
   rows(collection: Collection): Promise<Json[]> {
     const listing = this.#listings.get(collection) ?? this.#list(collection).catch((error) => {
       this.#listings.delete(collection);
@@ -56,13 +57,21 @@ export class Names {
   }
 
   async #list(collection: Collection): Promise<Json[]> {
-    const { path, plural, archivable } = collection;
-    return await listAll(await this.#api(collection), {
-      path: path(),
-      query: { limit: LARGEST_PAGE, include_archived: archivable },
-      action: `list ${plural}`,
-    });
+    const rows = await everyRow(await this.#api(collection), collection);
+    return rows.filter((row) => !ownerOf(collection, row));
   }
+}
+
+/** Every row of a top-level collection, archived ones included. */
+export function everyRow(
+  api: ApiClient,
+  { path, plural, archivable }: Collection,
+): Promise<Json[]> {
+  return listAll(api, {
+    path: path(),
+    query: { limit: LARGEST_PAGE, include_archived: archivable },
+    action: `list ${plural}`,
+  });
 }
 
 export function unknownName(

@@ -25,6 +25,7 @@ export interface FoundFiles {
 export async function findManifestFiles(
   input: Input,
   paths: readonly string[],
+  { skipUnreadable = false } = {},
 ): Promise<FoundFiles> {
   const found: FoundFiles = { manifests: [], subagents: [], others: [], emptyDirectories: [] };
   /** Whether each path that has been visited is or holds a manifest. */
@@ -48,6 +49,7 @@ export async function findManifestFiles(
 
   async function search(path: string, absolute: string): Promise<boolean> {
     const entries = await entriesOf(absolute).catch((cause: unknown) => {
+      if (skipUnreadable) return [];
       throw unreadable(path, cause);
     });
     const names = entries.filter((name) => !name.startsWith(".") && name !== "node_modules");

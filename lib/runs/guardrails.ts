@@ -6,6 +6,7 @@ import { LARGEST_PAGE, listAll } from "../api/paging.ts";
 import type { Agent } from "../api/resources/agent.ts";
 import type { Guardrail } from "../api/resources/guardrail.ts";
 import { isRetryable } from "../api/retry.ts";
+import { ownerInName } from "../api/temporary.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
 import { fetchAgent } from "./agents.ts";
 import { cached, type RunContext } from "./context.ts";
@@ -74,7 +75,9 @@ export async function ensureGuardrails(
   }));
 }
 
-function isSame({ scope, rule, phases }: Guardrail, wanted: RunGuardrail): boolean {
+function isSame({ name, scope, rule, phases }: Guardrail, wanted: RunGuardrail): boolean {
+  // A draft's guardrail is removed with the draft, and the engine then skips it without an error.
+  if (ownerInName(name)) return false;
   const sorted = (params: JsonObject): string => JSON.stringify(Object.entries(params).sort());
   return scope === "explicit" && rule.builtin === wanted.builtin &&
     sorted(asObject(rule.params)) === sorted(wanted.params) &&

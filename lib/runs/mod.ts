@@ -5,7 +5,10 @@ export { type FollowOptions, type Run, UnconfirmedError } from "./run.ts";
 export { isOver, type RunHistory, type RunInfo, type RunResult, type RunStatus } from "./result.ts";
 export {
   checkMetadata,
+  DRAFT_KEY,
+  draftOf,
   IgnoredSettingError,
+  type RunAgent,
   type RunSettings,
   type TurnSettings,
 } from "./settings.ts";
@@ -31,7 +34,7 @@ export {
   type StatusFilter,
 } from "./list.ts";
 export { StatusCache } from "./status_cache.ts";
-export { planPruning, prune, type Pruning } from "./prune.ts";
+export { planPruning, prune, type PruneOptions, type Pruning } from "./prune.ts";
 export { firingOf, lastRunOf, triggerSessions } from "./triggers.ts";
 export {
   callRecord,

@@ -3,7 +3,7 @@ import { VAULTS } from "../api/collections.ts";
 import { MissingGroupError } from "../api/errors.ts";
 import { quote, UsageError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { fetchAgent } from "./agents.ts";
+import { fetchAgent, type StoredAgent, storedAgent } from "./agents.ts";
 import type { RunContext } from "./context.ts";
 import { BUDGET_KEY, budgetGuardrails, describeBudget } from "./cost/budget.ts";
 import { isSelfHosted } from "./environment.ts";
@@ -28,10 +28,14 @@ export async function planRun(
   const vaultIds = settings.vaults && await context.names.idsOf(VAULTS, settings.vaults);
   const limit = describeBudget(budget);
   const needsAgent = deny.length > 0 || handlers || declaredTools.length > 0 || limit;
-  const stored = needsAgent ? await fetchAgent(context, settings.agent) : undefined;
+  const { overrides = {}, metadata: marks } = settings.agent.draft ?? {};
+  const stored = needsAgent
+    ? withOverrides(await fetchAgent(context, settings.agent), overrides)
+    : undefined;
   const tools = stored && await planTools(context, stored, settings);
   const metadata = {
     ...settings.metadata,
+    ...marks,
     ...tools?.metadata,
     ...limit && { [BUDGET_KEY]: limit },
   };
@@ -46,13 +50,19 @@ export async function planRun(
   const agent: JsonObject = {
     id,
     version,
-    model: settings.model,
-    system: settings.system,
-    tools: tools?.changed,
-    skills: settings.skills,
+    ...overrides,
+    model: settings.model ?? overrides.model,
+    system: settings.system ?? overrides.system,
+    tools: tools?.changed ?? overrides.tools,
+    skills: settings.skills ?? overrides.skills,
     guardrail_ids: guardrailIds,
   };
   return { request: { agent, metadata, environmentId, vaultIds }, approve, handlers };
+}
+
+/** Denials and handlers are checked against the tools that the run will have. */
+function withOverrides({ agent, tools }: StoredAgent, overrides: JsonObject): StoredAgent {
+  return storedAgent({ ...agent, tools, ...overrides });
 }
 
 /** The `agent` of the request, in the shortest form that says it all. */

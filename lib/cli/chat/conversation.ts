@@ -1,4 +1,5 @@
 // `ork chat` on a terminal.
+import { ownerInName } from "../../api/temporary.ts";
 import { InterruptedError, OrkError, quote, UsageError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/near_matches.ts";
 import { checkedPrompt, type Run } from "../../runs/mod.ts";
@@ -195,7 +196,8 @@ class Conversation {
 
   async #close(): Promise<void> {
     const { run } = this.#destination;
-    if (!run) return;
+    // A draft's temporary agent goes when the chat ends.
+    if (!run || ownerInName(run.session.agent.name)) return;
     const command = orkCommand(this.#cli, "chat", "--session", run.id);
     await this.#cli.messages.hint(`Resume with: ${command}`);
   }

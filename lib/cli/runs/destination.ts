@@ -3,10 +3,12 @@ import { VAULTS } from "../../api/collections.ts";
 import { OrkError, SilentExit, UsageError } from "../../base/errors.ts";
 import {
   describeBudget,
+  draftOf,
   type Goals,
   hasBudget,
   type Mount,
   type Run,
+  type RunAgent,
   type RunInfo,
   type RunPlan,
   type Runs,
@@ -17,13 +19,16 @@ import {
 import type { Cli } from "../cli.ts";
 import { warnIfNoGateway } from "../connection/local_stack.ts";
 import { howToRejoin } from "../transcript/commands.ts";
+import { refuseRetiredDraft } from "./drafts.ts";
 import { rememberRun } from "./recent.ts";
 import { mountsFor, type Setup } from "./setup.ts";
 
 export interface DestinationOptions extends Setup, Pick<StartOptions, "title" | "key"> {
   settings: RunSettings;
-  /** Whether `--continue` finds a new run later. */
-  remembers?: boolean;
+  /** The agent's id, or the draft's key, under which `--continue` finds a new run later. */
+  rememberAs?: string;
+  /** Gives a draft as it now is on disk. */
+  reload?: (() => Promise<RunAgent>) | undefined;
 }
 
 export class Destination {
@@ -60,6 +65,7 @@ export class Destination {
       settings,
       goals,
       check: async (info) => {
+        await refuseRetiredDraft(this.#runs, info.session);
         await this.#checkContinuing(info);
         this.rejoins = rejoin && info.startedAt !== undefined &&
           ["running", "waiting"].includes(info.status);
@@ -70,19 +76,26 @@ export class Destination {
     });
   }
 
-  /** A new run of the same agent, with the same settings and mounts. */
-  another(): Promise<Destination> {
-    const { settings } = this.#options;
+  /** A new run with the same settings and mounts, of the same agent or of the draft as it now is. */
+  async another(): Promise<Destination> {
+    const { settings, reload } = this.#options;
+    const draft = this.run && draftOf(this.run.session);
+    if (draft && !reload) {
+      throw new UsageError(
+        `this run is of a draft; for a new one, use \`ork chat ${draft.label}\``,
+      );
+    }
+    const agent = await reload?.() ?? settings.agent;
     const {
       environment_id: environment = settings.environment,
       vault_ids: vaults = settings.vaults,
     } = this.run?.session ?? {};
     const changes = {
-      settings: { ...settings, environment, vaults },
+      settings: { ...settings, agent, environment, vaults },
       title: undefined,
       key: undefined,
     };
-    return new Destination(this.#cli, this.#runs, { ...this.#options, ...changes }).prepare();
+    return await new Destination(this.#cli, this.#runs, { ...this.#options, ...changes }).prepare();
   }
 
   /** Whether the run has, or is about to get, a folder or a repository. */
@@ -126,9 +139,9 @@ export class Destination {
   }
 
   async #keep(run: Run): Promise<void> {
-    const { remembers, settings: { agent } } = this.#options;
-    if (remembers && !this.run) {
-      await rememberRun(this.#cli, this.#runs, { agentId: agent.id, runId: run.id });
+    const { rememberAs } = this.#options;
+    if (rememberAs && !this.run) {
+      await rememberRun(this.#cli, this.#runs, { agentId: rememberAs, runId: run.id });
     }
     this.run = run;
   }

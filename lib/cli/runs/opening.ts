@@ -6,6 +6,7 @@ import type { Cli } from "../cli.ts";
 import { nonBlank } from "../parse/values.ts";
 import { mayPrompt, runsFor } from "./connect.ts";
 import { Destination } from "./destination.ts";
+import { draftsFor } from "./drafts.ts";
 import type { OpeningFlags } from "./options.ts";
 import { readSetup } from "./setup.ts";
 import { checkChoiceFlags, chooseByAgent, chooseBySession } from "./which_run.ts";
@@ -18,6 +19,8 @@ export interface Opening {
   goals: Goals;
   /** Whether to hide nothing of a tool's input and output. */
   full: boolean;
+  /** Removes what a draft needed. Call it when the command ends, however it ends. */
+  close(): Promise<void>;
 }
 
 /**
@@ -43,17 +46,26 @@ export async function open(
 
   const runs = await runsFor(cli);
   if (!given && !flags.continue) runs.prefetchEnvironment(setup.settings.environment);
-  const { agent, agentName, runId } = given ?? await chooseByAgent(cli, reference, flags);
-  const destination = new Destination(cli, runs, {
-    ...setup,
-    settings: { ...setup.settings, agent },
-    title: nonBlank(flags.title),
-    key: flags.key,
-    remembers: true,
-  });
-  if (runId === undefined) await destination.prepare();
-  else await destination.continue(runId, { rejoin: rejoin && prompt === undefined });
-  return { destination, agentName, prompt, goals: setup.goals, full: flags.full ?? false };
+  const drafts = draftsFor(cli);
+  const close = (): Promise<void> => drafts.close(runs);
+  try {
+    const { agent, agentName, runId, ...choice } = given ??
+      await chooseByAgent(cli, reference, { ...flags, drafts });
+    const destination = new Destination(cli, runs, {
+      ...setup,
+      settings: { ...setup.settings, agent },
+      title: nonBlank(flags.title),
+      key: flags.key,
+      rememberAs: choice.draftKey ?? agent.id,
+      reload: choice.reload,
+    });
+    if (runId === undefined) await destination.prepare();
+    else await destination.continue(runId, { rejoin: rejoin && prompt === undefined });
+    return { destination, agentName, prompt, goals: setup.goals, full: flags.full ?? false, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }
 
 /** The prompt from the arguments or stdin, or `undefined` when it has to be typed. */

@@ -175,7 +175,10 @@ export function withOpening(chain: Command): Command<[string | undefined, string
     fullOption(),
   ])
     .addArgument(
-      completedWith(new Argument("[agent]", "Name or id of the agent, with any @VERSION"), AGENTS),
+      completedWith(
+        new Argument("[agent]", "Name or id of the agent, with any @VERSION, or a manifest"),
+        AGENTS,
+      ),
     )
     .argument("[prompt...]", "What to ask; the word - stands for stdin");
 }

@@ -1,9 +1,11 @@
 // Which run a command line means: a new one, or one that `--session`, `--continue` or `--key` finds.
-import { type AgentVersion, resolveAgentVersion } from "../../api/agent_versions.ts";
+import { resolveAgentVersion } from "../../api/agent_versions.ts";
 import { AGENTS } from "../../api/collections.ts";
 import { isLive } from "../../api/names.ts";
 import { OrkError, quote, UsageError } from "../../base/errors.ts";
-import { fetchSession, findByKey } from "../../runs/mod.ts";
+import type { Drafts } from "../../drafts/drafts.ts";
+import { type DraftReference, draftReferenceIn } from "../../drafts/reference.ts";
+import { draftOf, fetchSession, findByKey, type RunAgent } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { atMostOneOf } from "../parse/values.ts";
 import { type Named, pickNamed, runsFor } from "./connect.ts";
@@ -11,8 +13,12 @@ import type { OpeningFlags } from "./options.ts";
 import { recentRun } from "./recent.ts";
 
 export interface RunChoice {
-  agent: AgentVersion;
+  agent: RunAgent;
   agentName: string;
+  /** What `--continue` knows a draft's runs by, so that they never mix with the published agent's. */
+  draftKey?: string;
+  /** Reads the draft again, for a new run. */
+  reload?(): Promise<RunAgent>;
   /** The run to continue. */
   runId: string | undefined;
 }
@@ -48,7 +54,8 @@ export async function chooseBySession(
   const choice = { agent: { id: agentId, version }, agentName, runId: session.id };
   const [first, ...rest] = words;
   const own = [agentId, agentName].flatMap((name) => [name, `${name}@${version}`]);
-  if (first === undefined || own.includes(first)) return { ...choice, words: rest };
+  const isOwnDraft = first !== undefined && first === draftOf(session)?.label;
+  if (first === undefined || own.includes(first) || isOwnDraft) return { ...choice, words: rest };
   const spellings = [first, first.replace(/@\d+$/, "")];
   const isAgent = rest.length > 0 &&
     (await cli.names.rows(AGENTS)).map(AGENTS.read)
@@ -64,8 +71,10 @@ export async function chooseBySession(
 export async function chooseByAgent(
   cli: Cli,
   reference: string | undefined,
-  flags: OpeningFlags,
+  { drafts, ...flags }: OpeningFlags & { drafts: Drafts },
 ): Promise<RunChoice> {
+  const draft = reference === undefined ? undefined : await draftReferenceIn(cli.names, reference);
+  if (draft) return await chooseByDraft(cli, draft, { ...flags, drafts });
   const { id, name } = reference === undefined
     ? await pickAgent(cli)
     : { id: reference, name: reference };
@@ -77,13 +86,47 @@ export async function chooseByAgent(
     ? await recentRun(cli, runs, agent.id)
     : undefined;
   if (runId !== undefined || !flags.continue) return { agent, agentName: name, runId };
-  throw new OrkError(
-    `the agent ${quote(name)} has no run to continue that you started from this folder`,
-    {
-      kind: "not-found",
-      hints: ["--session ID continues any run, and `ork runs list` shows the ids."],
-    },
-  );
+  throw nothingToContinue(`the agent ${quote(name)}`);
+}
+
+async function chooseByDraft(
+  cli: Cli,
+  reference: DraftReference,
+  { drafts, ...flags }: OpeningFlags & { drafts: Drafts },
+): Promise<RunChoice> {
+  // The key's run may be a conversation of the published agent, which a draft must not join.
+  if (flags.key) {
+    throw new UsageError("--key cannot be used with a draft", {
+      hints: ["--continue or --session continues a draft's run."],
+    });
+  }
+  const draft = await drafts.read(reference);
+  const runs = await runsFor(cli);
+  const options = { hasDenials: flags.deny !== undefined };
+  const choice = {
+    agentName: reference.label,
+    draftKey: `${draft.path}#${draft.agent.name}`,
+    reload: async () => await drafts.stage(runs, await drafts.read(reference), options),
+  };
+  if (!flags.continue) {
+    return { ...choice, agent: await drafts.stage(runs, draft, options), runId: undefined };
+  }
+  const runId = await recentRun(cli, runs, choice.draftKey);
+  if (runId === undefined) throw nothingToContinue(`the draft ${quote(draft.label)}`);
+  const session = await fetchSession(runs, runId);
+  if (draftOf(session)?.digest !== draft.digest) {
+    await runs.warn(
+      `the draft has been edited, and run ${runId} keeps the one that it started with`,
+    );
+  }
+  return { ...choice, agent: { id: session.agent.id ?? "", version: undefined }, runId };
+}
+
+function nothingToContinue(subject: string): OrkError {
+  return new OrkError(`${subject} has no run to continue that you started from this folder`, {
+    kind: "not-found",
+    hints: ["--session ID continues any run, and `ork runs list` shows the ids."],
+  });
 }
 
 async function pickAgent(cli: Cli): Promise<Named> {

@@ -2,6 +2,7 @@
 import type { Collection } from "../../../api/collections.ts";
 import { isLive } from "../../../api/names.ts";
 import { LARGEST_PAGE, pages, rowsIn } from "../../../api/paging.ts";
+import { ownerOf } from "../../../api/temporary.ts";
 import { asObject, asText, type Json } from "../../../base/json.ts";
 import { safeLine } from "../../../base/text.ts";
 import { findCommand, findOption, type SplitArguments, splitArguments } from "../argv.ts";
@@ -111,7 +112,7 @@ async function* rowsOf(
     once: true,
   };
   for await (const page of pages(await cli.apiFor(collection), request)) {
-    const rows = rowsIn(page);
+    const rows = rowsIn(page).filter((row) => !ownerOf(collection, row));
     yield rows.filter(isLive).map((row) => itemOf(row, collection));
     // Nobody picks a bare id from among thousands, and the newest come first.
     if (!collection.naming) return;
