@@ -101,6 +101,11 @@ const PAGES = {
     await engine.api(`POST /v1/memory_stores/${id}/memories`, memory);
     return { prints: /create\t\/ops\/oncall.md[^]*Page the second line\./ };
   },
+  "docs/prompts.md": () => ({
+    files: { "agents/triage.yaml": `kind: Agent\nname: triage\nmodel: ${model}\n` },
+    replace: { "ork chat": "echo More | ork chat" },
+    prints: /You said: I was charged twice[^]*You said: More/,
+  }),
   async "docs/runs.md"(engine) {
     await addAgent(engine, "reviewer", 3);
     return {

@@ -254,7 +254,7 @@ Deno.test("a denial does not approve a call that the draft wants asked", async (
     "agents/triage.yaml": yaml(triage(mcp("always_allow"))),
   });
   await project.write("agents/triage.yaml", yaml(triage(mcp("always_ask"))));
-  project.workspace.behaviour.script = (turn) => turn.mcp("github", "merge", {}, "merged");
+  project.workspace.behaviour.script = (turn) => turn.tool("github/merge", {}, "merged");
   assert.equal((await project.ork("run agents/triage.yaml hi --deny 'github__delete*'")).code, 5);
 });
 
