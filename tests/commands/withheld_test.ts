@@ -14,7 +14,8 @@ const inFolder = (folder: string, files: object) =>
 async function runWith(files: object, { env = (_dir) => ({}) } = {}) {
   let sent = [];
   await using engine = await workspace({
-    script: ({ mounts }) => sent = mounts.map(({ mount_path }) => mount_path.slice(3)).sort(),
+    script: ({ mounts }) =>
+      sent = mounts.flatMap(({ mount_path }) => /^\/a\/(.*)/.exec(mount_path)?.[1] ?? []).sort(),
   });
   await using dir = await tempDir(inFolder("app", { "a.txt": "a", ...files }));
   const { code, stderr } = await engine.ork(

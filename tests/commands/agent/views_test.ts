@@ -122,7 +122,10 @@ shows("agent triggers list", {
     status: "paused",
     source: { type: "kafka", topics: ["a", "b"] },
   }],
-}, ["ID     NAME  STATUS  SOURCE      NEXT  LAST", "trg_1  n     paused  kafka a, b"]);
+}, [
+  "ID     NAME  STATUS  RESULT  SOURCE      NEXT  LAST",
+  "trg_1  n     paused          kafka a, b",
+]);
 shows("agent skills versions delete skill_1 7", {}, ["Deleted version 7 of skill skill_1."]);
 
 const cases = readWireCases("core.jsonl").filter(({ exit }) => exit === 0);

@@ -135,7 +135,7 @@ Deno.test("approvals, denials and handlers hold for every case", async () => {
     ['true,false {"q":"p2"}', ["read", "bash", "look"]],
   ]);
 });
-const TOOLS = "- {name: look, description: Looks, schema: {type: object}, command: cat}";
+const TOOLS = "- {name: look, description: Looks, schema: {properties: {q: {}}}, command: cat}";
 
 Deno.test("a run that waits exits 5, and --approve later finishes that very run", async () => {
   await using p = await project({ "c.txt": numbered(1) }, {

@@ -122,7 +122,7 @@ Deno.test("a folder goes up with its structure, less what is ignored, secret or 
   assert.match(stderr, /links.*: "env", "out", "up"/);
   assert.match(
     engine.last().blocks[1],
-    /\/mnt\/session\/uploads\/app.*\/mnt\/session\/outputs[^]*src\/é b.ts/,
+    /\/mnt\/session\/uploads\/app[^]*\/mnt\/session\/outputs[^]*src\/é b.ts/,
   );
 
   await engine.ork(

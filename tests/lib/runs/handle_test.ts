@@ -2,8 +2,11 @@ import assert from "node:assert/strict";
 import { Cli } from "../../../lib/cli/cli.ts";
 import { runsFor } from "../../../lib/cli/runs/connect.ts";
 import { toolPatterns } from "../../../lib/runs/mod.ts";
+import { Interrupts } from "../../../lib/system/interrupts.ts";
+import { StateStore } from "../../../lib/system/state.ts";
 import { heldScript, typesIn, workspace } from "../../commands/runs/support.ts";
 import { testContext } from "../../support/cli.ts";
+import { tempDir } from "../../support/files.ts";
 import { apiError } from "../../support/server.ts";
 
 async function start(engine, name: string, request = {}) {
@@ -58,6 +61,7 @@ Deno.test("a handler's result that could not be sent is sent later, without runn
   await using engine = await workspace({
     script: async (turn) => results.push(await turn.customTool("pay", {})),
   });
+  await using dir = await tempDir();
   let calls = 0;
   const run = await start(engine, "helper", {
     declaredTools: [{
@@ -67,16 +71,14 @@ Deno.test("a handler's result that could not be sent is sent later, without runn
       input_schema: { type: "object" },
     }],
     handlers: {
-      commands: new Map([["pay", { command: "pay", cwd: "." }]]),
-      run: (_program, _args, { stdout }) =>
-        stdout(new TextEncoder().encode(`paid ${++calls}`)).then(() => ({ code: 0 })),
-      os: "linux",
+      byName: new Map([["pay", { run: () => Promise.resolve({ result: `paid ${++calls}` }) }]]),
       timeoutMs: 0,
-      hiddenVariables: [],
+      state: new StateStore(testContext({ env: { XDG_STATE_HOME: dir.path } }).context),
+      interrupts: new Interrupts(),
     },
   });
-  engine.inject(/^POST .*events$/, () => apiError(500, "broken"), { times: 3 });
-  await assert.rejects(run.result(), /status 500/);
+  engine.inject(/^POST .*events$/, () => apiError(403, "refused"), { times: 1 });
+  await assert.rejects(run.result(), /status 403/);
   assert.equal((await run.result()).status, "ok");
   assert.deepEqual([calls, results.map(({ content }) => content[0].text)], [1, ["paid 1"]]);
 });

@@ -81,6 +81,7 @@ export function environment(width: number): string {
       ["NO_COLOR", "Any value turns colour off"],
       ["TERM", "dumb turns off colour, progress and moving the cursor"],
       ["LC_ALL, LC_CTYPE, LANG", "A locale that is not UTF-8 has the effect of ORCA_ASCII=1"],
+      ["TZ", "The time zone of days and dates, in place of the system's"],
       ["HOME, USERPROFILE", "What ~/ stands for in a path"],
       ["XDG_CONFIG_HOME, APPDATA", "The parent of ork's own directory, on Linux and on Windows"],
       ["XDG_STATE_HOME, LOCALAPPDATA", "The same, for what ork remembers between commands"],
