@@ -35,7 +35,9 @@ async function repository(script: string) {
     async send(folder: string, more = {}) {
       let sent = [];
       await using engine = await workspace({
-        script: ({ mounts }) => sent = mounts.map(({ mount_path }) => mount_path.slice(3)).sort(),
+        script: ({ mounts }) =>
+          sent = mounts.flatMap(({ mount_path }) => /^\/a\/(.*)/s.exec(mount_path)?.[1] ?? [])
+            .sort(),
       });
       const { code, stderr } = await engine.ork(`run helper hi --dir '${folder}:/a'`, {
         cwd: dir.path,
