@@ -164,7 +164,7 @@ export function withOpening(chain: Command): Command<[string | undefined, string
   return withOptions(chain, [
     ...under("Which run", [
       completedWith(textOption("--session <id>", "Continue this run"), SESSIONS),
-      booleanOption("--continue", "Continue the agent's latest run"),
+      booleanOption("--continue", "Continue your latest run of the agent from this folder"),
       keyValueOption("--key <key=value>", "Continue the run with this metadata, or start it"),
       textOption("--title <title>", "Title of a new run (default: the start of the prompt)"),
     ]),
