@@ -15,7 +15,8 @@ import { canAsk } from "../../lib/cli/transcript/questions.ts";
 import { requireOk, runTranscript, timedOut, watchToEnd } from "../../lib/cli/transcript/watch.ts";
 import { within } from "../../lib/system/clock.ts";
 
-const DETAILS = `It exits 0 if the run ends ok, and 1 if not. Ctrl-C only detaches.
+const DETAILS =
+  `It exits 0 if the run ends ok, 7 if it missed its rubric or schema, and 1 otherwise. Ctrl-C only detaches.
 
 When a call needs an answer, a terminal asks. A script waits for someone else to answer it, unless \
 it was given answers of its own and has none for that call; then it exits 5.`;

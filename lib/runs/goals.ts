@@ -1,9 +1,9 @@
 // What a run's answer has to meet, and the further turns that it gets in order to meet it.
-import type { Json } from "../base/json.ts";
+import { type Json, tryParseJson } from "../base/json.ts";
 import type { SchemaCheck } from "../base/json_schema.ts";
 import { countOf } from "../base/text.ts";
 import { jsonIn } from "./json_answer.ts";
-import type { RunEvent } from "./log/events.ts";
+import { NOTE_MARK, type RunEvent } from "./log/events.ts";
 import { judgeFailure, NO_VERDICT, REVISION_PREFIX } from "./log/failures.ts";
 
 export interface Goals {
@@ -21,13 +21,22 @@ export type Assessment =
 export const RUBRIC_LIMITS = { characters: 262_144, iterations: 20 } as const;
 const MOST_CORRECTIONS = 2;
 const CORRECTION_PREFIX = "That does not match the JSON Schema:";
+const SCHEMA_PREFIX =
+  "Your last message must be one JSON value and nothing else. It must match this JSON Schema:\n";
 
 export function schemaNotes({ schema }: Goals): string[] {
-  if (!schema) return [];
-  return [
-    "Your last message must be one JSON value and nothing else. It must match this JSON Schema:\n" +
-    JSON.stringify(schema.schema),
-  ];
+  return schema ? [SCHEMA_PREFIX + JSON.stringify(schema.schema)] : [];
+}
+
+/** The check for the schema that a message of the log asked for, if it asked for one. */
+async function checkIn(notes: readonly string[]): Promise<SchemaCheck | undefined> {
+  const prefix = NOTE_MARK + SCHEMA_PREFIX;
+  const schema = tryParseJson(
+    notes.find((note) => note.startsWith(prefix))?.slice(prefix.length) ?? "",
+  );
+  if (schema === undefined) return undefined;
+  const { compileSchema } = await import("../base/json_schema.ts");
+  return compileSchema(schema, "the run's output schema");
 }
 
 /** Counts the further turns by their prefixes in the log, so that a restart buys no more of them. */
@@ -38,6 +47,8 @@ export class GoalTracker {
   #iterations = 1;
   #corrections = 0;
   #verdict: RunEvent<"verdict"> | undefined;
+  /** Those of the latest message that is no revision or correction. */
+  #notes: readonly string[] = [];
 
   constructor(
     goals: Goals = {},
@@ -50,18 +61,23 @@ export class GoalTracker {
   observe(event: RunEvent): void {
     // Outcomes of earlier turns are judged again too, ahead of the latest.
     if (event.type === "verdict") this.#verdict = event;
-    if (event.type === "outcome_defined") this.#messages++;
+    if (event.type === "outcome_defined") this.#begin(event);
     if (event.type !== "user_message") return;
     if (event.text.startsWith(REVISION_PREFIX)) this.#iterations++;
     else if (event.text.startsWith(CORRECTION_PREFIX)) this.#corrections++;
-    else return void this.#messages++;
+    else return this.#begin(event);
     this.#verdict = undefined;
   }
 
+  #begin({ notes }: { notes: readonly string[] }): void {
+    this.#messages++;
+    this.#notes = notes;
+  }
+
   /** `undefined` if the result stands as it is. */
-  assess(
+  async assess(
     { status, answer = "" }: { status: string; answer: string | undefined },
-  ): Assessment | undefined {
+  ): Promise<Assessment | undefined> {
     const { rubric, schema } = this.#goals;
     if (this.#expectsOneMessage && this.#messages > 1) {
       return {
@@ -84,12 +100,14 @@ export class GoalTracker {
       const why = verdict.explanation || verdict.result;
       return { status: "unmet", error: `the rubric is not met after ${tries}: ${why}` };
     }
-    if (!schema) return undefined;
+    // A follower that did not send the message holds the answer to its schema, but buys no correction.
+    const check = schema?.check ?? await checkIn(this.#notes);
+    if (!check) return undefined;
 
     const value = jsonIn(answer);
-    const problems = value === undefined ? ["the message is not JSON"] : schema.check(value);
+    const problems = value === undefined ? ["the message is not JSON"] : check(value);
     if (value !== undefined && problems.length === 0) return { status: "ok", value };
-    if (this.#corrections >= MOST_CORRECTIONS) {
+    if (!schema || this.#corrections >= MOST_CORRECTIONS) {
       const error = `its answer does not match the schema: ${problems.join("; ")}`;
       return { status: "unmet", error };
     }

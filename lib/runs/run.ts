@@ -296,7 +296,7 @@ export class Run {
         publish: (events) => this.#publish(events),
       });
       const result = await this.#endTurn(context, ending);
-      const next = this.#goals.assess(result);
+      const next = await this.#goals.assess(result);
       if (next && "prompt" in next) {
         await this.#deliver(context, { ...next, event: eventFor(next, []) });
       } else this.#result = { ...result, ...next };

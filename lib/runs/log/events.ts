@@ -14,7 +14,7 @@ export interface Thread {
 type EventFields =
   /** `notes` are what ork added to the user's text for the agent's sake. */
   | { type: "user_message"; text: string; notes: string[] }
-  | { type: "outcome_defined"; outcomeId: string | undefined; description: string }
+  | { type: "outcome_defined"; outcomeId: string | undefined; description: string; notes: string[] }
   | { type: "turn_start" }
   /** A piece of the message with this id, which is still being written. */
   | { type: "preview"; messageId: string; text: string }
@@ -89,12 +89,11 @@ function meaningOf(event: SessionEvent, before: RunState): RunEvent | undefined 
       const text = event.content.filter((block, index) => !isNote(block, index)).join("\n");
       return { type: "user_message", text, notes: event.content.filter(isNote) };
     }
-    case "user.define_outcome":
-      return {
-        type: "outcome_defined",
-        outcomeId: event.outcome_id,
-        description: event.description?.split(`\n\n${NOTE_MARK}`)[0] ?? "",
-      };
+    case "user.define_outcome": {
+      const [description = "", ...rest] = event.description?.split(`\n\n${NOTE_MARK}`) ?? [];
+      const notes = rest.map((note) => NOTE_MARK + note);
+      return { type: "outcome_defined", outcomeId: event.outcome_id, description, notes };
+    }
     case "user.interrupt":
       return { type: "interrupt" };
     case "user.tool_confirmation": {

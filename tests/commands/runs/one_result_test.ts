@@ -212,6 +212,21 @@ Deno.test("a rubric that is not met is no success to a later tail", async () => 
   assert.deepEqual([code, /not met: Add a title/.test(stderr), p.turns.length], [7, true, 3]);
 });
 
+Deno.test("a later tail holds the answer to its message's schema, and buys no correction", async () => {
+  const script = (turn) => turn.say(turn.prompt.split(/\s/)[0]);
+  await using p = await project({ "s.json": '{"type":"number"}', "r.md": "Short" }, { script });
+  const tail = async () => (await p.ork(`runs tail ${p.log().session.id}`)).code;
+  for (const flags of ["", "--rubric r.md"]) {
+    assert.equal((await p.ork(`run helper 7 --output-schema s.json ${flags}`)).code, 0);
+    assert.equal(await tail(), 0);
+    assert.equal((await p.ork(`run helper seven --output-schema s.json ${flags}`)).code, 7);
+    const paid = p.turns.length;
+    assert.deepEqual([await tail(), p.turns.length], [7, paid]);
+  }
+  assert.equal((await p.ork(`run --session ${p.log().session.id} eight`)).code, 0);
+  assert.equal(await tail(), 0);
+});
+
 Deno.test("--timeout also limits the requests before the message", async () => {
   await using engine = await hurriedWorkspace();
   engine.inject(/^GET \/v1\/agents/, () => new Promise(() => {}));
