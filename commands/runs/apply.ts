@@ -4,7 +4,7 @@ import { booleanOption } from "../../lib/cli/parse/options.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
 import { fileOption } from "../../lib/cli/resource/long_values.ts";
 import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
-import { withOutputs } from "../../lib/cli/runs/outputs.ts";
+import { patchOption, withOutputs } from "../../lib/cli/runs/outputs.ts";
 
 export default function apply(cli: Cli): AnyCommand {
   return command({
@@ -21,18 +21,20 @@ export default function apply(cli: Cli): AnyCommand {
     .addOption(booleanOption("--dry-run", "Only list what would change"))
     .addOption(booleanOption("--merge", "Go ahead despite conflicts, and write conflict markers"))
     .addOption(booleanOption("--all", "Also bring what an earlier apply has brought"))
+    .addOption(patchOption())
     .addOption(fileOption("--dir <path>", "The folder to change, if not the one that was sent"))
-    .action(async (given, { dryRun, merge, all, dir }) => {
+    .action(async (given, { dryRun, merge, all, dir, patch: number }) => {
       const { applyAndReport, readPatch } = await import("../../lib/cli/runs/patch.ts");
       await withOutputs(
         cli,
         { runId: await chooseRun(cli, given) },
         async (outputs) =>
-          applyAndReport(cli, await readPatch(cli, outputs, dir), {
+          applyAndReport(cli, await readPatch(cli, outputs, { dir, number }), {
             dryRun,
             merge,
             all,
             dir,
+            number,
             print: ({ folders, files }, lines) =>
               cli.output.print({ folders, files, dryRun: dryRun ?? false }, {
                 piped: "layout",

@@ -4,7 +4,7 @@ import { booleanOption } from "../../lib/cli/parse/options.ts";
 import { command } from "../../lib/cli/parse/tree.ts";
 import { fileOption } from "../../lib/cli/resource/long_values.ts";
 import { chooseRun, runArgument } from "../../lib/cli/runs/choose.ts";
-import { withOutputs } from "../../lib/cli/runs/outputs.ts";
+import { patchOption, withOutputs } from "../../lib/cli/runs/outputs.ts";
 
 export default function diff(cli: Cli): AnyCommand {
   return command({
@@ -17,13 +17,14 @@ export default function diff(cli: Cli): AnyCommand {
   })
     .addArgument(runArgument())
     .addOption(booleanOption("--stat", "Only list the files, with their lines added and removed"))
+    .addOption(patchOption())
     .addOption(fileOption("--dir <path>", "A folder that holds the files as they were sent"))
-    .action(async (given, { stat, dir }) => {
+    .action(async (given, { stat, dir, patch: number }) => {
       const { readPatch, showPatch } = await import("../../lib/cli/runs/patch.ts");
       await withOutputs(
         cli,
         { runId: await chooseRun(cli, given) },
-        async (outputs) => showPatch(cli, await readPatch(cli, outputs, dir), { stat }),
+        async (outputs) => showPatch(cli, await readPatch(cli, outputs, { dir, number }), { stat }),
       );
     });
 }

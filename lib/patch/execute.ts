@@ -3,14 +3,12 @@ import { dirname, join } from "node:path";
 import { cannot } from "../base/errors.ts";
 import { readChunks } from "../system/chunks.ts";
 import { writeFileAtomically } from "../system/files.ts";
-import { parentsOf, type Step } from "./plan.ts";
+import { inTheWayOf, parentsOf, type Step } from "./plan.ts";
 
 export async function execute(root: string, steps: readonly Step[]): Promise<void> {
-  const written = new Set(steps.flatMap(({ write, entry }) => write ? entry.path : []));
-  const folders = new Set([...written].flatMap(parentsOf));
   const removals = Map.groupBy(
     steps.flatMap(({ remove }) => remove ?? []),
-    (path) => folders.has(path) || parentsOf(path).some((parent) => written.has(parent)),
+    inTheWayOf(steps.flatMap(({ write, entry }) => write ? entry.path : [])),
   );
   // Only what is in a new file's way goes first. A moved file is never missing from both places.
   for (const path of removals.get(true) ?? []) await removeFile(root, path);

@@ -34,7 +34,7 @@ class Conflict extends Error {}
 
 /** A step for each entry. One with no write, removal or conflict is applied already. */
 export async function planSteps(change: FolderChange, target: Target): Promise<Step[]> {
-  const entries = await withRenames(change);
+  const entries = withoutBlockingMoves(await withRenames(change));
   let removals = new Set(
     entries.flatMap(({ path, after, renamed }) => renamed?.from ?? (after ? [] : path)),
   );
@@ -48,6 +48,25 @@ export async function planSteps(change: FolderChange, target: Target): Promise<S
     if (possible.size === removals.size) return steps;
     removals = possible;
   }
+}
+
+/**
+ * A file in a new one's way is removed before anything is written. If it moved, the user's edits to
+ * it would then be in memory alone, so it counts as a deletion, which conflicts with any edit.
+ */
+function withoutBlockingMoves(entries: PatchEntry[]): PatchEntry[] {
+  const isInTheWay = inTheWayOf(entries.flatMap(({ path, after }) => after ? path : []));
+  return entries.flatMap(({ renamed, ...file }): PatchEntry[] =>
+    renamed && isInTheWay(renamed.from)
+      ? [{ ...file, path: renamed.from, after: undefined }, { ...file, before: undefined }]
+      : [{ ...file, ...renamed && { renamed } }]
+  );
+}
+
+/** Tells whether a file is where one of `paths` needs a folder, or in a folder where one goes. */
+export function inTheWayOf(paths: readonly string[]): (file: string) => boolean {
+  const [files, folders] = [new Set(paths), new Set(paths.flatMap(parentsOf))];
+  return (file) => folders.has(file) || parentsOf(file).some((parent) => files.has(parent));
 }
 
 class Planner {

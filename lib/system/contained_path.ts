@@ -1,10 +1,12 @@
 // A path that an agent chose must stay inside the folder that it is written to.
 import { join } from "node:path";
 import { isUnfitForWindows } from "../base/windows_names.ts";
+import { ALLOW_FILE } from "../base/withheld.ts";
 
-/** `.git` as any file system spells it: in any case, by its short name, or with ignored characters. */
-function isGitFolder(part: string): boolean {
-  return /^(\.git|git~1)[. ]*$/i.test(part.replace(/\p{Cf}/gu, ""));
+/** Whether any file system takes `part` for a dot file: in another case, as a short name, or padded. */
+function isSpellingOf(dotFile: string, part: string): boolean {
+  const folded = part.normalize("NFKC").replace(/\p{Cf}/gu, "").replace(/[. ]+$/, "").toLowerCase();
+  return folded === dotFile || folded === `${dotFile.slice(1, 7)}~1`;
 }
 
 /** Why a relative path with forward slashes may not be written, going by its text alone. */
@@ -15,7 +17,13 @@ export function unsafeName(name: string): string | undefined {
     (Deno.build.os === "windows" && parts.some(isUnfitForWindows))
   ) return "its name is not a plain path within the folder";
   // Git would run a hook or a setting that was put there.
-  if (parts.some(isGitFolder)) return "it would be part of a Git repository's own files";
+  if (parts.some((part) => isSpellingOf(".git", part))) {
+    return "it would be part of a Git repository's own files";
+  }
+  // At any depth, since a subfolder can be sent by itself.
+  if (parts.some((part) => isSpellingOf(ALLOW_FILE, part))) {
+    return `only you may change ${ALLOW_FILE}, which lets secrets be sent`;
+  }
 }
 
 /** Why `name` may not be written below `root`, or `undefined` if it may. */

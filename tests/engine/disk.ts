@@ -64,7 +64,7 @@ export class Disk {
     ];
     const places = sandbox === "bubblewrap"
       ? { HOME: "/tmp/home", TMPDIR: "/tmp" }
-      : { HOME: cwd, TMPDIR: `${this.#root}/tmp` };
+      : { HOME: this.#root, TMPDIR: `${this.#root}/tmp` };
     const { stdout, stderr, code } = await new Deno.Command(program, {
       args,
       cwd,

@@ -181,7 +181,7 @@ class Conversation {
     // To `--file`, a dash is stdin, which here is the keyboard.
     if (["", "-"].includes(argument)) throw new UsageError("/file needs the path of a file");
     const path = await this.#pathFrom(argument);
-    this.#destination.mount(await fileMounts(cli, [path]));
+    this.#destination.mount(await fileMounts(cli, [`${path}:`]));
     await this.#hint(`${path} goes with the next message.`);
   }
 

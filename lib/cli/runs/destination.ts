@@ -100,7 +100,7 @@ export class Destination {
 
   /** Whether the run has, or is about to get, a folder or a repository. */
   async hasCode(): Promise<boolean> {
-    if (this.#mounts.some((mount) => mount.type === "repository" || "origin" in mount)) return true;
+    if (this.#mounts.some((mount) => "origin" in mount)) return true;
     return this.run !== undefined &&
       await this.#runs.withOutputs(
         this.run.id,

@@ -36,65 +36,86 @@ export async function handOver(cli: Cli, run: Run, flags: Handover): Promise<voi
   const { outputDir, apply, rm, succeeded } = flags;
   const isAsked = outputDir !== undefined || apply === true;
   const waits = isAsked || rm ? true : "for-code";
-  let why = succeeded ? "its files are not saved" : "it did not succeed";
-  let fileIds: readonly string[] | undefined;
+  let verdict: { whyKept: string | undefined; fileIds?: readonly string[] };
   try {
-    fileIds = await withOutputs(
-      cli,
-      { runId: run.id, hasEnded: true, waits },
-      async (outputs) => await deliverFiles(cli, outputs, flags) ? outputs.fileIds : undefined,
-    );
+    verdict = await withOutputs(cli, { runId: run.id, hasEnded: true, waits }, async (outputs) => {
+      const patch = await deliverFiles(cli, outputs, flags);
+      const whyKept = !succeeded
+        ? "it did not succeed"
+        : rm
+        ? await whatIsLeft(cli, outputs, { patch, ...flags })
+        : undefined;
+      return { whyKept, fileIds: outputs.fileIds };
+    });
   } catch (error) {
     // The run is over, and a server that has no list of files must not make it a failure.
     if (isAsked || !(error instanceof OrkError) || error instanceof SilentExit) throw error;
-    why = error.message;
+    verdict = { whyKept: error.message };
     if (!rm && run.hasMounts) await cli.messages.warn(error.message);
   }
-  if (rm && succeeded && fileIds) await run.delete(fileIds);
-  else if (rm) await cli.messages.warn(`run ${run.id} is kept: ${why}`);
+  if (!rm) return;
+  if (verdict.whyKept) await cli.messages.warn(`run ${run.id} is kept: ${verdict.whyKept}`);
+  else await run.delete(verdict.fileIds);
 }
 
-/** Gives whether the user now has all that the run made. */
-async function deliverFiles(cli: Cli, outputs: RunOutputs, flags: Handover): Promise<boolean> {
-  const { outputDir: directory, force, succeeded } = flags;
-  const applies = flags.apply === true && succeeded;
+/** Gives the run's patch, if it was sent code. */
+async function deliverFiles(
+  cli: Cli,
+  outputs: RunOutputs,
+  { outputDir: directory, force, succeeded, apply, rm, mayHaveFiles }: Handover,
+): Promise<RunPatch | undefined> {
+  const applies = apply === true && succeeded;
   const code = outputs.copies.length > 0 ? await import("./patch.ts") : undefined;
   const patch = await code?.readPatch(cli, outputs);
   if (code && patch && applies) await code.applyAndReport(cli, patch);
   if (directory !== undefined) await saveOutputs(cli, outputs, { directory, force });
   if (code && patch && !applies) await code.summarize(cli, patch);
+  if (directory !== undefined) return patch;
 
-  const inPatch = new Set(
-    patch?.parts.flatMap(({ copy, change }) =>
-      change.files.map(({ path }) => copy.outputName(path))
-    ),
-  );
-  const others = directory === undefined
-    ? outputs.files.filter(({ name }) => !inPatch.has(name))
-    : [];
-  const isLate = directory === undefined && outputs.missing !== undefined;
-  const wasWaitedFor = patch !== undefined || directory !== undefined || flags.rm;
-  if (others.length > 0 || (!patch && isLate) || (!wasWaitedFor && flags.mayHaveFiles)) {
-    const wrote = others.length > 0
-      ? `wrote ${countOf(others.length, "file")}`
-      : "may have written files";
+  const loose = outputs.looseFiles().length;
+  // Without a patch or `--rm`, the list was not waited for.
+  if (loose > 0 || (!patch && (outputs.missing || (!rm && mayHaveFiles)))) {
+    const wrote = loose > 0 ? `wrote ${countOf(loose, "file")}` : "may have written files";
     const command = orkCommand(cli, "runs", "download", outputs.runId);
     await cli.messages.note(`The agent ${wrote}. Save with: ${command}`);
   }
-  if (others.length > 0 || isLate) return false;
-  if (!patch) return true;
-  if (patch.gaps.length + patch.warnings.length > 0) return false;
-  return applies || await isAllIn(patch, directory === undefined ? [] : outputs.files);
+  return patch;
+}
+
+/** What only the run has, once its files are delivered. */
+async function whatIsLeft(
+  cli: Cli,
+  outputs: RunOutputs,
+  { patch, outputDir }: Handover & { patch: RunPatch | undefined },
+): Promise<string | undefined> {
+  const isSaved = outputDir !== undefined;
+  if (outputs.missing || (!isSaved && outputs.looseFiles().length > 0)) {
+    return "its files are not saved";
+  }
+  if (!patch) return undefined;
+  const { isApplied, readPatch } = await import("./patch.ts");
+  if (!(isSaved && await isAllIn(patch, outputs.files)) && !await isApplied(cli, patch)) {
+    return "its changes are not applied";
+  }
+  for (let number = 1; number <= outputs.earlierPatches; number++) {
+    if (await isApplied(cli, await readPatch(cli, outputs, { number }))) continue;
+    const command = orkCommand(cli, "runs", "apply", outputs.runId, "--patch", String(number));
+    return `its earlier changes are not applied. Apply them with: ${command}`;
+  }
 }
 
 /** Saved files cannot show a deletion or a mode, and a repository's are not among them. */
-async function isAllIn({ parts }: RunPatch, saved: RunOutputs["files"]): Promise<boolean> {
+async function isAllIn(
+  { parts, gaps, warnings }: RunPatch,
+  saved: RunOutputs["files"],
+): Promise<boolean> {
   const { differs } = await import("../../system/file_versions.ts");
   const names = new Set(saved.map(({ name }) => name));
-  return parts.every(({ copy, change }) =>
-    change.files.filter(differs).every(({ path, before, after }) =>
-      names.has(copy.outputName(path)) &&
-      (after?.executable ?? before?.executable ?? false) === (before?.executable ?? false)
-    )
-  );
+  return gaps.length + warnings.length === 0 &&
+    parts.every(({ copy, change }) =>
+      change.files.filter(differs).every(({ path, before, after }) =>
+        names.has(copy.outputName(path)) &&
+        (after?.executable ?? before?.executable ?? false) === (before?.executable ?? false)
+      )
+    );
 }

@@ -2,6 +2,7 @@
 import { basename, posix } from "node:path";
 import { MEMORY_STORES } from "../../api/collections.ts";
 import { OrkError, quote, unreadable, UsageError } from "../../base/errors.ts";
+import { shellWord } from "../../base/shell.ts";
 import {
   checkDistinct,
   checkSizes,
@@ -66,8 +67,8 @@ export async function resolveMounts(
   }
   const runs = await runsFor(cli);
   const all = await runs.withFolders({ input: cli.input, mounts, folders, recipient, needsPatch });
-  if ("id" in recipient.to && folders.length > 0 && recipient.to.resources.length > 0) {
-    const names = all.flatMap((mount) => mount.type === "files" && mount.origin?.name || []);
+  const names = all.flatMap((mount) => mount.type === "files" && mount.origin?.name || []);
+  if ("id" in recipient.to && names.length > 0 && recipient.to.resources.length > 0) {
     await (await import("./patch.ts")).warnOfUnapplied(cli, { runId: recipient.to.id, names });
   }
   return all;
@@ -77,7 +78,7 @@ export async function resolveMounts(
 export async function fileMounts(cli: Cli, given: readonly string[]): Promise<Mount[]> {
   const mounts: Mount[] = [];
   for (const text of given) {
-    const { path, mount } = await splitMount(cli, text);
+    const { path, mount } = splitMount(cli, text);
     if (path !== "-" && await isDirectory(await cli.input.resolve(path))) {
       throw new UsageError(`cannot read ${quote(path)}: it is a directory`, {
         hints: ["--dir sends a folder."],
@@ -85,20 +86,32 @@ export async function fileMounts(cli: Cli, given: readonly string[]): Promise<Mo
     }
     const filename = basename(sourceName(path));
     const mountPath = mountPathOf(!mount || mount.endsWith("/") ? mount + filename : mount);
-    mounts.push(fileMount(mountPath, { filename, content: await cli.input.upload(path) }));
+    const content = await cli.input.upload(path).catch(explainColon(text, { path, mount }));
+    mounts.push(fileMount(mountPath, { filename, content }));
   }
   checkSizes(mounts);
   return mounts;
 }
 
-/** A path that exists as it is written has no `:MOUNT`, whatever colons it holds. */
-async function splitMount(cli: Cli, text: string): Promise<{ path: string; mount: string }> {
-  const exists = async (path: string): Promise<boolean> =>
-    path === "-" || await Deno.lstat(await cli.input.resolve(path)).then(Boolean, () => false);
+/** Splits at the last colon, by the text alone. So a path that holds a colon needs one at its end. */
+function splitMount({ context }: Cli, text: string): { path: string; mount: string } {
   const colon = text.lastIndexOf(":");
-  return colon > 0 && !await exists(text) && await exists(text.slice(0, colon))
+  const isDrive = context.os === "windows" && colon === 1;
+  return colon > 0 && !isDrive
     ? { path: text.slice(0, colon), mount: text.slice(colon + 1) }
     : { path: text, mount: "" };
+}
+
+/** Rethrows the failure to read `text`'s path, which may have been cut at a colon of its own. */
+function explainColon(
+  text: string,
+  { path, mount }: ReturnType<typeof splitMount>,
+): (error: unknown) => never {
+  return (error) => {
+    const failure = error instanceof OrkError ? error : unreadable(path, error);
+    if (!mount || !(failure.cause instanceof Deno.errors.NotFound)) throw failure;
+    throw failure.addHints(`If the colon is part of the name, write ${shellWord(`${text}:`)}`);
+  };
 }
 
 /** The engine keeps these for itself, and fails the turn on a file in or above them. */
@@ -117,15 +130,13 @@ function mountPathOf(given: string): string {
 }
 
 async function placedFolder(cli: Cli, text: string): Promise<PlacedFolder> {
-  const { path, mount } = await splitMount(cli, text);
+  const { path, mount } = splitMount(cli, text);
   if (path.trim() === "") throw new UsageError("--dir is blank");
   const { describeSkipped, readFolder } = await import("../../system/folder_listing.ts");
   const { input, context } = cli;
   const warn = (message: string): Promise<void> => cli.messages.warn(message);
   const folder = await readFolder(await input.resolve(path), { input, context, warn })
-    .catch((error: unknown) =>
-      Promise.reject(error instanceof OrkError ? error : unreadable(path, error))
-    );
+    .catch(explainColon(text, { path, mount }));
   for (const warning of describeSkipped(path, folder)) await warn(warning);
   if (folder.files.length === 0) throw new UsageError(`${quote(path)} holds no file to send`);
   const mountPath = mountPathOf(mount || basename(folder.root) || "root").replace(/^\/$/, "");

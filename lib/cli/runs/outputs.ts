@@ -5,8 +5,17 @@ import { countOf } from "../../base/text.ts";
 import { isOver, type RunOutputs, type SavedOutputs, type SettleOptions } from "../../runs/mod.ts";
 import { statIfPresent } from "../../system/files.ts";
 import type { Cli } from "../cli.ts";
+import { type Flag, integerOption } from "../parse/options.ts";
 import { orkCommand } from "../transcript/commands.ts";
 import { runsFor } from "./connect.ts";
+
+export function patchOption(): Flag<"--patch <number>", number> {
+  return integerOption(
+    "--patch <number>",
+    "Which patch, from 1, if a folder was sent again; the latest by default",
+    { min: 1 },
+  );
+}
 
 /** The absolute path of `--output-dir`, if a folder is or could be there. It creates nothing. */
 export async function outputDirectory(cli: Cli, given: string): Promise<string> {

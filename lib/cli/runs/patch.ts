@@ -1,6 +1,6 @@
 // A run's patch on the terminal: showing it, summing it up and applying it.
 import { relative } from "node:path";
-import { OrkError, quote, UsageError } from "../../base/errors.ts";
+import { invalidValue, OrkError, quote, UsageError } from "../../base/errors.ts";
 import { countOf, escapeUnsafe, safeLine } from "../../base/text.ts";
 import {
   type Applied,
@@ -27,14 +27,26 @@ import { withOutputs } from "./outputs.ts";
 const LETTERS = { added: "A", deleted: "D", modified: "M", renamed: "R" } as const;
 const MOST_IN_SUMMARY = 20;
 
-/** `dir` is the folder to compare with or to change, if not the one that was sent. */
-export async function readPatch(cli: Cli, outputs: RunOutputs, dir?: string): Promise<RunPatch> {
+export interface PatchChoice {
+  /** The folder to compare with or to change, if not the one that was sent. */
+  dir?: string | undefined;
+  /** Counted from 1. By default the latest. */
+  number?: number | undefined;
+}
+
+export async function readPatch(
+  cli: Cli,
+  outputs: RunOutputs,
+  { dir, number = outputs.earlierPatches + 1 }: PatchChoice = {},
+): Promise<RunPatch> {
   const { input, context, messages } = cli;
+  const latest = outputs.earlierPatches + 1;
+  if (number > latest) throw invalidValue("--patch", String(number), `at most ${latest}`);
   const directory = dir === undefined ? undefined : await input.resolve(dir);
   if (directory !== undefined && (dir?.trim() === "" || !await isDirectory(directory))) {
     throw new UsageError(`--dir ${quote(dir ?? "")} is not a folder`);
   }
-  const patch = await patchOf(outputs, {
+  const patch = await patchOf(number < latest ? await outputs.earlier(number) : outputs, {
     cwd: input.cwd,
     directory,
     listFolder: async (root) =>
@@ -119,26 +131,33 @@ export async function summarize(cli: Cli, patch: RunPatch): Promise<void> {
   );
 }
 
-/** For folders that are about to be sent again, and so start a new patch. */
+/** For folders and repositories that are about to be sent again, and so start a new patch. */
 export async function warnOfUnapplied(
   cli: Cli,
   { runId, names }: { runId: string; names: readonly string[] },
 ): Promise<void> {
   await withOutputs(cli, { runId }, async (outputs) => {
-    if (!outputs.copies.some(({ name }) => names.includes(name))) return;
+    if (!outputs.isFinal || !outputs.copies.some(({ name }) => names.includes(name))) return;
     const patch = await readPatch(cli, outputs);
     const parts = patch.parts.filter(({ copy }) => names.includes(copy.name));
-    const { files } = await planOrApply(cli, { ...patch, parts }, { dryRun: true });
-    if (files.length === 0) return;
+    if (await isApplied(cli, { ...patch, parts })) return;
+    const number = String(outputs.earlierPatches + 1);
     await cli.messages.warn(
-      `the agent starts again from the folder as it is, so its changes to ${
-        countOf(files.length, "file")
-      } ` +
-        `are not applied and leave the patch. \`${
-          orkCommand(cli, "runs", "download", runId)
-        }\` still saves what it wrote`,
+      "the agent starts again from what you send, without its changes that are not applied. " +
+        `They stay in: ${orkCommand(cli, "runs", "apply", runId, "--patch", number)}`,
     );
   });
+}
+
+/** Whether the patch is whole, and an apply would find nothing new. */
+export async function isApplied(cli: Cli, patch: RunPatch): Promise<boolean> {
+  if (patch.gaps.length + patch.warnings.length > 0) return false;
+  const { files, hasEarlier } = await planOrApply(cli, patch, { dryRun: true });
+  // Any folder lacks a deleted file, even one that has nothing to do with the run.
+  const deletes = patch.parts.some(({ change }) =>
+    change.files.some(({ before, after }) => before && !after)
+  );
+  return files.length === 0 && (hasEarlier || !deletes);
 }
 
 export type ApplyFlags = Pick<ApplyOptions, "merge" | "dryRun" | "all">;
@@ -151,8 +170,7 @@ function planOrApply(cli: Cli, patch: RunPatch, flags: ApplyFlags): Promise<Appl
 export async function applyAndReport(
   cli: Cli,
   patch: RunPatch,
-  { print, dir, ...flags }: ApplyFlags & {
-    dir?: string | undefined;
+  { print, dir, number, ...flags }: ApplyFlags & PatchChoice & {
     print?(applied: Applied, lines: string[]): Promise<void>;
   } = {},
 ): Promise<void> {
@@ -168,8 +186,11 @@ export async function applyAndReport(
   const lines = written.map(labelOf);
   if (print) await print(applied, lines);
   else if (lines.length > 0) await messages.note(lines.map((line) => `  ${line}`).join("\n"));
-  const again = (flag: string): string =>
-    orkCommand(cli, "runs", "apply", runId, ...dir === undefined ? [] : ["--dir", dir], flag);
+  const choice = [
+    ...number === undefined ? [] : ["--patch", String(number)],
+    ...dir === undefined ? [] : ["--dir", dir],
+  ];
+  const again = (flag: string): string => orkCommand(cli, "runs", "apply", runId, ...choice, flag);
   const where = applied.folders.map((folder) => relative(input.cwd, folder) || "this folder").join(
     ", ",
   );

@@ -82,7 +82,8 @@ function filesField(
   }).optional().describe(
     folders.length > 0
       ? `Local files and folders to give the agent, from inside ${folders.join(" or ")}. ` +
-        "A relative path starts from the first"
+        "A relative path starts from the first. A folder that a run is given again starts a new " +
+        "patch, so apply the last one first"
       : "Not available: the user has named no folder with --root",
   );
 }

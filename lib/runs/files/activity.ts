@@ -40,12 +40,17 @@ export type FileCall =
     | { kind: "command"; text: string; receipts: Map<string, string> }
   );
 
+/** At the position of the message that sent it. */
+export type SentCopy = WorkingCopy & Logged;
+
 export interface Activity {
   /** By file id, oldest first. */
   registrations: Map<string, Registration>;
   calls: FileCall[];
-  /** The latest of each name, at the position of the message that sent it. */
-  copies: Map<string, WorkingCopy & { position: number }>;
+  /** The latest of each name. */
+  copies: Map<string, SentCopy>;
+  /** The earlier ones, by the position of the message that sent their folders again. */
+  replaced: Map<number, SentCopy[]>;
   /** The positions of the messages. */
   turns: number[];
   /** The positions of those that gave a new sandbox the earlier changes. */
@@ -63,6 +68,7 @@ const TYPES: EventType[] = [
   "agent.tool_use",
   "agent.tool_result",
   "agent.turn_completed",
+  "session.status_running",
   "session.status_idle",
   "session.status_terminated",
 ];
@@ -78,6 +84,7 @@ export async function readActivity(context: RunContext, id: string): Promise<Act
     registrations: new Map(),
     calls: [],
     copies: new Map(),
+    replaced: new Map(),
     turns: [],
     restarts: [],
     isOver: false,
@@ -92,11 +99,12 @@ export async function readActivity(context: RunContext, id: string): Promise<Act
       continue;
     }
     const position = activity.length++;
+    const at = Date.parse(timeOf(event) ?? "");
     activity.logsRegistrations ||= event.produced_at !== undefined;
     if (opensTurn(event)) {
       for (const note of notesIn(event)) {
         const copy = readNote(note);
-        if (copy) activity.copies.set(copy.name, { ...copy, position });
+        if (copy) addCopy(activity, { ...copy, position, at });
         if (isRestartNote(note)) activity.restarts.push(position);
       }
       activity.turns.push(position);
@@ -107,13 +115,21 @@ export async function readActivity(context: RunContext, id: string): Promise<Act
     } else if (event.type === "agent.tool_result") {
       const use = open.get(event.tool_use_id) ?? { tool: "", input: undefined };
       open.delete(event.tool_use_id);
-      const at = Date.parse(timeOf(event) ?? "");
       activity.calls.push(...fileCallOf(use, event, { position, at }));
+    } else if (event.type === "session.status_running") {
+      // A message that was queued behind a turn is logged before that turn's end.
+      activity.isOver = false;
     } else if (event.type === "session.status_idle") {
       activity.isOver = event.stop_reason.type !== "requires_action";
     } else if (TYPES.includes(event.type)) activity.isOver = true;
   }
   return activity;
+}
+
+function addCopy({ copies, replaced }: Activity, copy: SentCopy): void {
+  const old = copies.get(copy.name);
+  if (old) replaced.set(copy.position, [...replaced.get(copy.position) ?? [], old]);
+  copies.set(copy.name, copy);
 }
 
 /** Adds the registrations since `activity` was read. It spares reading every tool result again. */

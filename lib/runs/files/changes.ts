@@ -5,22 +5,20 @@ import { unsafeName } from "../../system/contained_path.ts";
 import {
   differs,
   type FileChange,
-  type FileVersion,
   type FolderChange,
   UNKNOWN_DIGEST,
 } from "../../system/file_versions.ts";
 import type { Folder } from "../../system/folder_listing.ts";
-import type { Activity, FileCall } from "./activity.ts";
+import type { Activity, FileCall, SentCopy } from "./activity.ts";
 import type { Settled } from "./settle.ts";
 import type { Overlay } from "./overlay.ts";
 import type { OutputRecord } from "./records.ts";
 import { hasDigest, recalledContent, recalledFiles, snapshotOf } from "./snapshot.ts";
-import type { WorkingCopy } from "./working_copy.ts";
 
 const CONCURRENT_DOWNLOADS = 8;
 
 export interface CopyChange extends FolderChange {
-  copy: Overlay["copy"];
+  copy: SentCopy;
   /** Paths that cannot be part of any folder, such as those in `.git`, each with the reason. */
   refused: { path: string; reason: string }[];
   /** Whether the originals are ork's own record. Otherwise only the sandbox vouches for them. */
@@ -59,13 +57,9 @@ export async function changeOf(
     // The sandbox's mode is the one that the agent saw.
     return { path, after, before: !sent || known?.digest === original?.digest ? original : known };
   });
-  for (
-    const [path, before] of listedDeletions.length > 0 && sent || new Map<string, FileVersion>()
-  ) {
-    if (
-      touched.has(path) || !listedDeletions.some((folder) => path.startsWith(`${folder}/`))
-    ) continue;
-    changes.push({ path, before, after: undefined });
+  for (const [path, before] of sent ?? []) {
+    const isListed = listedDeletions.some((folder) => path.startsWith(`${folder}/`));
+    if (isListed && !touched.has(path)) changes.push({ path, before, after: undefined });
   }
   const all = changes.sort((a, b) => a.path < b.path ? -1 : 1);
   const files = all.filter(({ path }) => !unsafeName(path));
@@ -116,7 +110,7 @@ export async function prefetch({ files, locate }: FolderChange): Promise<void> {
  */
 export function unsavedEdits(
   { calls }: Activity,
-  { kind, name, path, position }: WorkingCopy & { position: number },
+  { kind, name, path, position }: SentCopy,
 ): "certain" | "possible" | undefined {
   if (kind !== "repository") return undefined;
   const isSave = (call: FileCall): boolean => call.kind === "command" && call.receipts.has(name);

@@ -8,7 +8,8 @@ import { shortDigest } from "../../system/file_versions.ts";
 import { isReplaceable, sha256OfFile, writeReplaceable } from "../../system/user_files.ts";
 import { fetchSession } from "../log/session.ts";
 import type { Settled } from "./settle.ts";
-import { type OutputFile, readOutput } from "./records.ts";
+import { isSince } from "./overlay.ts";
+import { type OutputFile, type OutputRecord, readOutput } from "./records.ts";
 import { recalledFiles } from "./snapshot.ts";
 
 const CONCURRENT_DOWNLOADS = 4;
@@ -46,7 +47,7 @@ export async function downloadOutputs(
     const own = versions.get(name)?.map(({ sha256 }) => sha256?.toLowerCase());
     if (!force && !await isReplaceable(context.state, path, own)) {
       if (!(await Deno.stat(path)).isFile) throw refuse("a folder has that name");
-      if (!await wasSent(name, await sha256OfFile(path))) {
+      if (!await wasSent(versions.get(name)!.at(-1)!, await sha256OfFile(path))) {
         wasRefused = true;
         throw refuse("it would replace a file that ork did not write, or that has changed since");
       }
@@ -69,15 +70,20 @@ export async function downloadOutputs(
   };
 }
 
-/** Tells whether the run was sent this content under this name. It asks the engine only if it must. */
+/**
+ * Tells whether the agent had this content under the record's name when it wrote the record. What
+ * was sent afterwards may hold the user's later edits. It asks the engine only if it must.
+ */
 function sentContents(
   { context, runId, overlays }: Settled,
-): (name: string, sha256: string) => Promise<boolean> {
+): (record: OutputRecord, sha256: string) => Promise<boolean> {
   const { api, signal, state } = context;
   let session: ReturnType<typeof fetchSession> | undefined;
   const listings = new Map<string, ReturnType<typeof recalledFiles>>();
-  return async (name, sha256) => {
-    for (const { copy, files } of overlays.filter(({ copy }) => name.startsWith(copy.prefix))) {
+  return async (record, sha256) => {
+    const { name, at } = record;
+    for (const { copy, files } of overlays) {
+      if (!name.startsWith(copy.prefix) || !isSince(copy, record)) continue;
       const path = name.slice(copy.prefix.length);
       if (!listings.has(copy.sent)) listings.set(copy.sent, recalledFiles(state, copy.sent));
       const sent = copy.files.get(path) ?? (await listings.get(copy.sent))?.get(path)?.digest ??
@@ -85,8 +91,9 @@ function sentContents(
       if (sent === shortDigest(sha256)) return true;
     }
     const { resources } = await (session ??= fetchSession(context, runId));
-    for (const { file_id: id, mount_path: path = "" } of resources) {
+    for (const { file_id: id, mount_path: path = "", created_at = "" } of resources) {
       if (!id || posix.basename(path) !== posix.basename(name)) continue;
+      if (!(Date.parse(created_at) <= at)) continue;
       const request = { path: itemPath(FILES, id), beta: true, action: `get file ${id}`, signal };
       if (FILES.read(await api.json(request)).sha256 === sha256) return true;
     }

@@ -80,7 +80,8 @@ export async function withFolders(
     const place = places.get(mountPath)!;
     const copy: WorkingCopy = { ...place, kind: "repository", sent: "", files: new Map() };
     const files = hasScript ? [scriptFor(copy, [])] : [];
-    all.push({ ...emptyMount(place), files, note: noteOn(copy, { hasScript }) });
+    const origin = { name: copy.name, sent: copy.sent };
+    all.push({ ...emptyMount(place), files, note: noteOn(copy, { hasScript }), origin });
   }
   for (const folder of folders.toSorted((a, b) => a.files.length - b.files.length)) {
     const fits = folder.files.length - 1 <= room;
@@ -104,7 +105,7 @@ export async function withFolders(
     const mount = { ...emptyMount(place), files, note: noteOn(copy, { hasScript }) };
     checkSizes([mount]);
     await remember(context.state, folder.root, snapshot);
-    all.push({ ...mount, origin: { name: copy.name, root: folder.root } });
+    all.push({ ...mount, origin: { name: copy.name, sent: copy.sent, root: folder.root } });
   }
   return all;
 }

@@ -37,8 +37,8 @@ export interface FilesMount {
   note: string;
   /** The paths of further mounts that it removes. One that ends in a slash covers all below it. */
   replaces?: string[];
-  /** For a folder, the name of its working copy and where it is on this machine. */
-  origin?: { name: string; root: string };
+  /** The working copy that it sets up. `root` is where a folder is on this machine. */
+  origin?: { name: string; sent: string; root?: string };
 }
 
 export type Mount =

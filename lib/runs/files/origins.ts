@@ -10,14 +10,15 @@ export async function rememberOrigins(
   { runId, mounts }: { runId: string; mounts: readonly Mount[] },
 ): Promise<void> {
   for (const mount of mounts) {
-    if (mount.type !== "files" || !mount.origin) continue;
-    await state.set(ORIGINS, [runId, mount.origin.name], mount.origin.root);
+    if (mount.type !== "files" || !mount.origin?.root) continue;
+    const { name, sent, root } = mount.origin;
+    await state.set(ORIGINS, [runId, name, sent], root);
   }
 }
 
 export function originOf(
   state: StateStore,
-  { runId, name }: { runId: string; name: string },
+  { runId, name, sent }: { runId: string; name: string; sent: string },
 ): Promise<string | undefined> {
-  return state.get(ORIGINS, [runId, name]);
+  return state.get(ORIGINS, [runId, name, sent]);
 }

@@ -4,8 +4,15 @@ import type { RunContext } from "../context.ts";
 import { changeOf, type CopyChange, type LocalFolder, prefetch, unsavedEdits } from "./changes.ts";
 import { type Destination, downloadOutputs, type SavedOutputs } from "./download.ts";
 import { originOf } from "./origins.ts";
+import { isBelow, isSince } from "./overlay.ts";
 import { type OutputFile, readOutput } from "./records.ts";
-import { missingError, type Settled, type SettleOptions, withSettled } from "./settle.ts";
+import {
+  missingError,
+  type Settled,
+  settledBefore,
+  type SettleOptions,
+  withSettled,
+} from "./settle.ts";
 
 export interface ChangedCopy {
   name: string;
@@ -33,6 +40,8 @@ export class RunOutputs {
   readonly copies: readonly ChangedCopy[];
   /** The ids of every version of every file. */
   readonly fileIds: readonly string[];
+  /** How many times a folder was sent again, which ends a patch and starts the next. */
+  readonly earlierPatches: number;
   readonly #settled: Settled;
 
   private constructor(settled: Settled, hasEnded: boolean) {
@@ -42,13 +51,14 @@ export class RunOutputs {
     this.isFinal = hasEnded || activity.isOver;
     this.missing = missingError(settled);
     this.fileIds = records.map(({ id }) => id);
+    this.earlierPatches = activity.replaced.size;
     this.copies = overlays.map((overlay) => ({
       name: overlay.copy.name,
       isRepository: overlay.copy.kind === "repository",
       sentAt: activity.turns.indexOf(overlay.copy.position),
       unsaved: unsavedEdits(activity, overlay.copy),
       origin: (): Promise<string | undefined> =>
-        originOf(settled.context.state, { runId, name: overlay.copy.name }),
+        originOf(settled.context.state, { runId, ...overlay.copy }),
       outputName: (path): string => overlay.copy.prefix + path,
       async change(local): Promise<CopyChange> {
         const change = await changeOf(settled, overlay, local);
@@ -68,6 +78,25 @@ export class RunOutputs {
       options,
       (settled) => work(new RunOutputs(settled, options.hasEnded ?? false)),
     );
+  }
+
+  /** The outputs of one of the `earlierPatches`, counted from 1. */
+  async earlier(number: number): Promise<RunOutputs> {
+    const end = [...this.#settled.activity.replaced.keys()][number - 1];
+    if (end === undefined) throw new RangeError(`there is no earlier patch ${number}`);
+    return new RunOutputs(await settledBefore(this.#settled, end), true);
+  }
+
+  /** The files that belong to no patch, be it an earlier one. */
+  looseFiles(): OutputFile[] {
+    const { records, activity: { copies, replaced } } = this.#settled;
+    const all = [...copies.values(), ...[...replaced.values()].flat()];
+    const inPatch = new Set(
+      records.filter((record) =>
+        all.some((copy) => isBelow(copy, record.name) && isSince(copy, record))
+      ).map(({ id }) => id),
+    );
+    return this.files.filter(({ id }) => !inPatch.has(id));
   }
 
   /** It throws at the end of the bytes if they are not those that the engine recorded. */

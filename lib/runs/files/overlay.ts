@@ -2,14 +2,14 @@
 // deleted file, so a deletion is known only from work.sh's manifest or from the agent's own list.
 import { posix } from "node:path";
 import { type FileVersion, UNKNOWN_DIGEST } from "../../system/file_versions.ts";
-import type { Activity } from "./activity.ts";
+import type { Activity, SentCopy } from "./activity.ts";
 import { OUTPUTS_DIRECTORY } from "./mounts.ts";
 import type { Downloads, OutputRecord } from "./records.ts";
 import type { SavedState } from "./saved_state.ts";
 import { deletionsName, savedStateName, WORK_FOLDER, type WorkingCopy } from "./working_copy.ts";
 
 export interface Overlay {
-  copy: WorkingCopy & { position: number };
+  copy: SentCopy;
   /** Each path that the agent touched. `original` is as the sandbox reports it. */
   files: Map<string, { after: FileVersion | undefined; original: FileVersion | undefined }>;
   /** The last of each turn, oldest first. */
@@ -34,14 +34,14 @@ function isLater(one: Moment, other: Moment): boolean {
 }
 
 export async function overlayOf(
-  copy: Overlay["copy"],
+  copy: SentCopy,
   { activity, records, downloads }: {
     activity: Activity;
     records: readonly OutputRecord[];
     downloads: Downloads;
   },
 ): Promise<Overlay> {
-  const own = records.filter(({ position }) => position > copy.position);
+  const own = records.filter((record) => isSince(copy, record));
   const writers = new Map(activity.calls.flatMap((call): [string, number][] => {
     if (call.kind === "write") return [[`${call.digest} ${call.path}`, call.position]];
     const saved = call.kind === "command" && call.receipts.get(copy.name);
@@ -116,7 +116,12 @@ export async function overlayOf(
   return { copy, files, states, listedDeletions, changedAt: own.findLast(isOwn)?.position ?? -1 };
 }
 
-function isBelow({ prefix }: WorkingCopy, name: string): boolean {
+/** A server that logs no registrations leaves only the times to go by. */
+export function isSince(copy: SentCopy, record: OutputRecord): boolean {
+  return record.isLogged ? record.position > copy.position : !(record.at < copy.at);
+}
+
+export function isBelow({ prefix }: WorkingCopy, name: string): boolean {
   return prefix === "" ? !name.startsWith(`${WORK_FOLDER}/`) : name.startsWith(prefix);
 }
 

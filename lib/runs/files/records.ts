@@ -17,7 +17,7 @@ export type OutputFile = {
   sha256: string | undefined;
 };
 
-export type OutputRecord = OutputFile & Registration & { isDeleted?: boolean };
+export type OutputRecord = OutputFile & Registration & { isLogged?: boolean; isDeleted?: boolean };
 
 export interface Listing {
   /** Oldest first. */
@@ -51,6 +51,7 @@ export async function listRecords(
   const records = [...registrations].map(([id, registration]): OutputRecord => ({
     ...byId.get(id) ?? { id, sizeBytes: undefined, sha256: undefined, isDeleted: true },
     ...registration,
+    isLogged: true,
   }));
   // When a reply is lost the engine registers the file again, and logs only the second record.
   const placed = new Set(records.map(({ name, sha256 }) => `${sha256} ${posix.basename(name)}`));

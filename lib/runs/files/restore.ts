@@ -1,6 +1,7 @@
 // Gives a later turn the changes of the earlier ones. The engine drops an idle sandbox with all
 // that it holds, and nothing tells whether it has. Changing a mount makes it certain.
 import { dirname, join, posix } from "node:path";
+import { UsageError } from "../../base/errors.ts";
 import type { RunContext } from "../context.ts";
 import { readActivity } from "./activity.ts";
 import { changeOf, type CopyChange, prefetch, unsavedEdits } from "./changes.ts";
@@ -22,8 +23,16 @@ export async function restoringMounts(
   { runId, mounts }: { runId: string; mounts: readonly Mount[] },
 ): Promise<Mount[]> {
   const activity = await readActivity(context, runId);
-  // A message that is queued behind a turn finds that turn's sandbox.
-  if (activity.copies.size === 0 || !activity.isOver) return [];
+  if (activity.copies.size === 0) return [];
+  if (!activity.isOver) {
+    // A message that is queued behind a turn finds that turn's sandbox.
+    if (mounts.length === 0) return [];
+    // A new sandbox would lack that turn's changes. And if the folder is sent again, its edits to
+    // the old files would pass for edits to the new ones, and undo the user's.
+    throw new UsageError(`run ${runId} is still working on your code, so it takes no new mounts`, {
+      hints: ["Wait for its turn to end, or send the message alone."],
+    });
+  }
   return await withSettled(context, { runId, activity }, async (settled) => {
     const { overlays, activity } = settled;
     // Only the sandbox that is there has those edits, and the agent can still save them.

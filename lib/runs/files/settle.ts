@@ -4,7 +4,7 @@ import { listWords } from "../../base/text.ts";
 import type { RunContext } from "../context.ts";
 import { type Activity, readActivity, updateRegistrations } from "./activity.ts";
 import { outlookOf } from "./expected.ts";
-import { type Overlay, overlayOf } from "./overlay.ts";
+import { isSince, type Overlay, overlayOf } from "./overlay.ts";
 import { Downloads, listRecords, type OutputFile, type OutputRecord } from "./records.ts";
 import { WORK_FOLDER } from "./working_copy.ts";
 
@@ -64,10 +64,7 @@ async function settle(
   for (let pollMs = POLL_MS.first;; pollMs = Math.min(2 * pollMs, POLL_MS.most)) {
     const listing = await listRecords(context, runId, activity);
     const { records } = listing;
-    const overlays = [];
-    for (const copy of activity.copies.values()) {
-      overlays.push(await overlayOf(copy, { activity, records, downloads }));
-    }
+    const overlays = await overlaysOf({ activity, records, downloads });
     const { missing, waitUntil, polls } = outlookOf(activity, { ...listing, overlays, startedAt });
     now = Math.max(now, api.serverTime());
     const logLags = hasEnded && !activity.isOver && now < startedAt + LOG_LAG_MS;
@@ -86,6 +83,32 @@ async function settle(
     if (logLags) activity = await readActivity(context, runId);
     else await updateRegistrations(context, runId, activity);
   }
+}
+
+async function overlaysOf(
+  source: Pick<Settled, "activity" | "records" | "downloads">,
+): Promise<Overlay[]> {
+  const overlays = [];
+  for (const copy of source.activity.copies.values()) overlays.push(await overlayOf(copy, source));
+  return overlays;
+}
+
+/** The run as it stood before the message at `end`, with the copies that this message replaced. */
+export async function settledBefore(settled: Settled, end: number): Promise<Settled> {
+  const { activity: whole, downloads } = settled;
+  const activity: Activity = {
+    ...whole,
+    calls: whole.calls.filter(({ position }) => position < end),
+    copies: new Map(whole.replaced.get(end)?.map((copy) => [copy.name, copy])),
+    replaced: new Map(),
+    isOver: true,
+  };
+  const successor = [...whole.copies.values(), ...[...whole.replaced.values()].flat()]
+    .find(({ position }) => position === end)!;
+  const records = settled.records.filter((record) => !isSince(successor, record));
+  const overlays = await overlaysOf({ activity, records, downloads });
+  const { missing } = outlookOf(activity, { records, unplaced: [], overlays, startedAt: 0 });
+  return { ...settled, activity, records, overlays, missing, files: filesAmong(records, overlays) };
 }
 
 function filesAmong(records: readonly OutputRecord[], overlays: readonly Overlay[]): OutputFile[] {

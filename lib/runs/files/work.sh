@@ -27,6 +27,9 @@ scratch=$(mktemp -d "${TMPDIR:-/tmp}/ork.XXXXXX") || fail "cannot create a tempo
 trap 'chmod -R u+w "$scratch" 2>/dev/null; rm -rf "$scratch"' EXIT
 base=$scratch/base
 if command -v sha256sum >/dev/null; then hasher=(sha256sum); else hasher=(shasum -a 256); fi
+# On Debian awk is a link through /etc/alternatives, which the runtime with a private folder hides.
+awk_program=$(command -v awk || command -v gawk || command -v mawk) || fail "this sandbox has no awk"
+awk() { "$awk_program" "$@"; }
 
 # Usage: copy FROM TO. An existing file keeps its mode.
 copy() {
@@ -265,8 +268,8 @@ step prepare || fail "cannot prepare the working copy, so the command did not ru
 (
   cd "$work" || exit
   export ORIGINAL=$base
-  # Where the home is the outputs folder, every program's cache would come back as a change.
-  if [ "${HOME-}" -ef "$root/mnt/session/outputs" ]; then export HOME=${TMPDIR:-/tmp}; fi
+  # Where the home is the private folder, no program could write its cache there.
+  if [ -n "$root" ]; then export HOME=${TMPDIR:-/tmp}; fi
   if [ "$*" = - ]; then
     bash -c "$(cat)"
   elif [ $# -gt 1 ]; then

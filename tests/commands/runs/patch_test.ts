@@ -168,16 +168,123 @@ Deno.test("a follow-up sees the earlier changes, and brings only what is new", a
   assert.deepEqual(user.texts(), { "a.txt": numbered(), b: "B", fresh: "1" });
 });
 
-Deno.test("a folder that is sent again starts a new patch, with a warning if the last is not applied", async () => {
+for (const [size, padding] of Object.entries({ small: {}, large: PADDING })) {
+  Deno.test(`a ${size} folder that is sent again starts a new patch, and the last one stays`, async () => {
+    await using user = await project({ a: numbered(), gone: "x", ...padding });
+    user.agent(writes({ a: numbered({ 1: "first" }), b: "b", gone: null }));
+    await user.ork("run helper fix --dir .");
+    const first = (await user.ork("runs diff ID")).stdout;
+    await user.edit("a", numbered({ 5: "mine" }));
+    user.agent(writes({ a: numbered({ 5: "mine", 9: "second" }) }));
+    const { code, stderr } = await user.ork("run more --session ID --dir . --apply --rm");
+    const second = { a: numbered({ 5: "mine", 9: "second" }), gone: "x", ...padding };
+    assert.deepEqual([code, user.texts()], [0, second]);
+    assert.match(stderr, /warning: .*not applied.* --patch 1\n[^]*is kept.* --patch 1\n/);
+    assert.doesNotMatch(stderr, /The agent wrote/);
+    assert.equal((await user.ork("runs diff ID --patch 1")).stdout, first);
+    assert.match((await user.ork("runs diff ID --patch 2 --stat")).stdout, /^M a .*\n1 file/);
+    assert.equal((await user.ork("runs diff ID --patch 3")).code, 2);
+
+    await user.edit("b", "mine");
+    assert.match((await user.ork("runs apply ID --patch 1")).stderr, /--patch 1 --merge/);
+    await Deno.remove(`${user.root}/b`);
+    assert.equal((await user.ork("runs apply ID --patch 1")).code, 0);
+    const all = numbered({ 1: "first", 5: "mine", 9: "second" });
+    assert.deepEqual(user.texts(), { a: all, b: "b", ...padding });
+    user.agent(() => {});
+    assert.doesNotMatch((await user.ork("run more --session ID --dir . --rm")).stderr, /warning/);
+    assert.deepEqual(user.engine.workspace.sessions.all(), []);
+  });
+}
+
+Deno.test("an earlier patch goes to the folder that it was made for", async () => {
+  await using user = await project({ "one/src/a": "1", "two/src/a": "2" });
+  user.agent(writes({ fresh: "new" }));
+  await user.ork("run helper fix --dir one/src");
+  user.agent(() => {});
+  await user.ork("run more --session ID --dir two/src");
+  await user.ork("runs apply ID --patch 1");
+  assert.deepEqual(Object.keys(user.texts()).sort(), ["one/src/a", "one/src/fresh", "two/src/a"]);
+});
+
+Deno.test("an old output never undoes an edit that was sent since, whatever the server logs", async () => {
+  for (const logsRegistrations of [true, false]) {
+    for (const flag of ["--dir .", "--file a"]) {
+      await using user = await project({ a: "1" });
+      const { engine } = user;
+      engine.inject(/^GET .*\/events\?.*output_indexed/, async (pass) => {
+        const page = await (await pass()).json();
+        const data = page.data.filter(({ type }) => type !== "session.output_indexed")
+          .map(({ produced_at, ...event }) => ({ ...event, processed_at: produced_at }));
+        return Response.json(logsRegistrations ? page : { ...page, data });
+      }, { times: Infinity });
+      user.agent(writes({ a: "agent" }));
+      assert.equal((await user.ork(`run helper fix ${flag} --output-dir .`)).code, 0);
+      await user.edit("a", "mine");
+      engine.behaviour.clockOffsetMs = 5000;
+      user.agent(() => {});
+      const { code } = await user.ork(`run more --session ID ${flag} --output-dir .`);
+      await user.ork("runs apply ID");
+      assert.deepEqual([code, user.texts()], [1, { a: "mine" }], flag);
+    }
+  }
+});
+
+Deno.test("a turn that is under way, or queued, gets no new mounts and is not applied", async () => {
   await using user = await project({ a: "1" });
-  user.agent(writes({ a: "2", b: "b" }));
-  await user.ork("run helper fix --dir .");
-  await user.edit("a", "mine");
-  user.agent(writes({ a: "3" }));
-  const { code, stderr } = await user.ork("run more --session ID --dir . --apply");
-  assert.deepEqual([code, user.texts()], [0, { a: "3" }]);
-  assert.match(stderr, /warning: .*not applied/);
-  assert.doesNotMatch((await user.ork("run more --session ID --dir .")).stderr, /warning/);
+  const [first, second] = [Promise.withResolvers(), Promise.withResolvers()];
+  user.agent(async (turn) => {
+    if (turn.blocks[0] === "fix") return await turn.until(first.promise);
+    second.resolve(await turn.write("a", "half"));
+    await turn.until(new Promise(() => {}));
+  });
+  await user.ork("run helper fix --dir . --detach");
+  for (const flag of ["--dir .", "--file a"]) {
+    const { code, stderr } = await user.ork(`run more --session ID ${flag} --detach`);
+    assert.deepEqual([code, /still working/.test(stderr)], [2, true]);
+  }
+  assert.equal((await user.ork("run more --session ID --detach")).code, 0);
+  first.resolve(undefined);
+  await second.promise;
+  assert.match((await user.ork("runs apply ID")).stderr, /under way/);
+  assert.deepEqual(user.texts(), { a: "1" });
+});
+
+Deno.test("an agent cannot write, change or delete the file that lets secrets be sent", async () => {
+  const files = { ".env": "A=1\n", "kept/.orkallow": "x\n", "gone/.orkallow": "y\n", ok: "1" };
+  await using user = await project(files);
+  const names = [".orkallow", "sub/.ORKALLOW", ".ork\u200callow. ", "ORKALL~1", "kept/.orkallow"];
+  const allowing = Object.fromEntries(names.map((name) => [name, "*\n"]));
+  user.agent(writes({ ...allowing, gone: null, ok: "2" }));
+  const { code, stderr } = await user.ork("run helper fix --dir . --apply");
+  assert.deepEqual([code, user.texts()], [1, files]);
+  assert.match(stderr, /".orkallow" is left out: only you may change/);
+  for (const line of ["runs apply ID --merge", "runs download ID --output-dir . --force"]) {
+    assert.deepEqual([(await user.ork(line)).code, user.texts()], [1, { ...files, ok: "2" }]);
+  }
+  assert.doesNotMatch((await user.ork("runs diff ID")).stdout, /ork.?all/i);
+});
+
+Deno.test("a colon splits a path from its mount, whichever paths exist", async () => {
+  await using user = await project({
+    a: "plain",
+    "a:b": "colon",
+    "10:30.log": "log",
+    "d:e/x": "x",
+  });
+  let seen;
+  user.agent(({ mounts }) =>
+    seen = Object.fromEntries(
+      mounts.filter(({ mount_path }) => !mount_path.includes(".ork-work"))
+        .map(({ mount_path, bytes }) => [mount_path.slice(21), new TextDecoder().decode(bytes)]),
+    )
+  );
+  await user.ork("run helper hi --file a:b --file a:b: --file 10:30.log:log --dir d:e:");
+  assert.deepEqual(seen, { b: "plain", "a:b": "colon", log: "log", "d:e/x": "x" });
+  for (const [flag, text] of [["--file", "10:30.log"], ["--dir", "d:e"]]) {
+    const { code, stderr } = await user.ork(`run helper hi ${flag} ${text}`);
+    assert.deepEqual([code, stderr.includes(`write ${text}:`)], [2, true], stderr);
+  }
 });
 
 Deno.test("nothing is written outside the folder, through a link, into .git or over a withheld file", async () => {

@@ -53,6 +53,18 @@ Deno.test("an apply that was killed between a move's two halves is finished by t
   assert.deepEqual([dir.list(), await dir.read("fresh")], [["fresh"], `0\n${lines}7\n`]);
 });
 
+Deno.test("a move that needs its own place holds no edit of the user's in memory alone", async () => {
+  const lines = "1\n2\n3\n4\n5\n6\n";
+  await using change = await changeBetween({ conf: file(lines) }, { "conf/main": file(lines) });
+  await using dir = await tempDir({ conf: `mine\n${lines}` });
+  assert.deepEqual((await plan(change, dir.path)).filter(({ remove }) => remove), []);
+
+  // Killed after the removal, with no edit.
+  await Deno.remove(dir.join("conf"));
+  await execute(dir.path, await plan(change, dir.path));
+  assert.equal(await dir.read("conf/main"), lines);
+});
+
 Deno.test("a move that only changes case is refused where both names are one file", async () => {
   await using change = await changeBetween({ "a.md": file("text\n") }, { "A.md": file("text\n") });
   await using dir = await tempDir({ "a.md": "text\n" });

@@ -185,6 +185,28 @@ Deno.test("a repository's edit that was never saved is an error, until a further
   assert.deepEqual([user.texts().one, user.texts().two], ["1\n", "2"]);
 });
 
+Deno.test("a repository's unapplied deletion outlives --rm and a second --repo, in any folder", async () => {
+  await using user = await codebase("repository", "bubblewrap");
+  const cwd = user.dir.join("elsewhere");
+  await Deno.mkdir(cwd);
+  user.agent((turn) => user.shell(turn, "rm tool"));
+  assert.match((await user.run("run helper fix SOURCE --rm", { cwd })).stderr, /is kept/);
+  user.agent((turn) => user.shell(turn, "test -e tool"));
+  assert.match((await user.run("run more --session ID SOURCE")).stderr, /--patch 1/);
+  assert.equal((await user.run("runs apply ID --patch 1")).stdout, "D tool\n");
+});
+
+Deno.test("the script copes with the local runtime's hidden awk and read-only home", async () => {
+  await using user = await codebase("archive", "local");
+  user.agent(async (turn) => {
+    const script = /^(bash \S+) 'COMMAND'$/m.exec(turn.prompt)![1];
+    await turn.bash(`mkdir "$TMPDIR/bin" && ln -s /usr/bin/* "$TMPDIR/bin" && rm "$TMPDIR/bin/awk"
+      PATH=$TMPDIR/bin ${script} 'test "$HOME" = "$TMPDIR" && echo saved > tool'`);
+  });
+  await user.run("run helper fix SOURCE --apply");
+  assert.equal(user.texts().tool, "saved\n");
+});
+
 Deno.test("an original that the sandbox made up opens no withheld file", async () => {
   await using user = await codebase("archive", "bubblewrap");
   await user.edit(".env", numbered({ 9: "SECRET" }));
