@@ -18,6 +18,7 @@ import {
 } from "../../patch/mod.ts";
 import type { RunOutputs } from "../../runs/mod.ts";
 import { isDirectory } from "../../system/directories.ts";
+import { differs } from "../../system/file_versions.ts";
 import { StateStore } from "../../system/state.ts";
 import type { Cli } from "../cli.ts";
 import type { Style } from "../output/style.ts";
@@ -116,12 +117,12 @@ function totalOf(diffs: readonly FileDiff[]): string {
   return `${countOf(diffs.length, "file")} changed, +${sum("additions")} -${sum("deletions")}`;
 }
 
-/** Says on stderr what changed, and what to do next. */
+/** Says on stderr what changed, and what to do next, unless the folder has it all. */
 export async function summarize(cli: Cli, patch: RunPatch): Promise<void> {
   const { messages, context } = cli;
   for (const gap of patch.gaps) await messages.warn(gap);
   const diffs = await diffsOfRun(patch);
-  if (diffs.length === 0) return;
+  if (diffs.length === 0 || await isApplied(cli, patch)) return;
   const lines = statLines(diffs.slice(0, MOST_IN_SUMMARY).map(statOf), messages.style);
   if (diffs.length > MOST_IN_SUMMARY) lines.push(`and ${diffs.length - MOST_IN_SUMMARY} more`);
   await context.stderr.write(messages.redact(lines.map((line) => `  ${line}\n`).join("")));
@@ -152,6 +153,9 @@ export async function warnOfUnapplied(
 /** Whether the patch is whole, and an apply would find nothing new. */
 export async function isApplied(cli: Cli, patch: RunPatch): Promise<boolean> {
   if (patch.gaps.length + patch.warnings.length > 0) return false;
+  for (const { root, change } of patch.parts) {
+    if (change.files.some(differs) && !await isDirectory(root)) return false;
+  }
   const { files, hasEarlier } = await planOrApply(cli, patch, { dryRun: true });
   // Any folder lacks a deleted file, even one that has nothing to do with the run.
   const deletes = patch.parts.some(({ change }) =>

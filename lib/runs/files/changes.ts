@@ -36,7 +36,7 @@ export interface LocalFolder {
 /** It has every path that the agent touched, even those that are again as they were sent. */
 export async function changeOf(
   { context: { state }, records, downloads }: Settled,
-  { copy, files: touched, states, listedDeletions }: Overlay,
+  { copy, files: touched, recent, states, listedDeletions }: Overlay,
   local?: LocalFolder,
 ): Promise<CopyChange> {
   let sent = copy.kind === "repository" ? undefined : await recalledFiles(state, copy.sent);
@@ -63,8 +63,9 @@ export async function changeOf(
   }
   const all = changes.sort((a, b) => a.path < b.path ? -1 : 1);
   const files = all.filter(({ path }) => !unsafeName(path));
+  // A new sandbox does not get these back, so they hold up no later turn's patch.
   const refused = all.filter(differs).flatMap(({ path }) => {
-    const reason = unsafeName(path);
+    const reason = (recent.has(path) || !touched.has(path)) && unsafeName(path);
     return reason ? { path, reason } : [];
   });
 

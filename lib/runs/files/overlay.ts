@@ -12,6 +12,8 @@ export interface Overlay {
   copy: SentCopy;
   /** Each path that the agent touched. `original` is as the sandbox reports it. */
   files: Map<string, { after: FileVersion | undefined; original: FileVersion | undefined }>;
+  /** Those that it has touched since it last got a new sandbox. */
+  recent: Set<string>;
   /** The last of each turn, oldest first. */
   states: (SavedState & Moment)[];
   /** The paths that the agent listed for deletion. One may be a folder. */
@@ -68,8 +70,11 @@ export async function overlayOf(
     if (!earlier || isLater(moment, earlier)) statements.set(path, { ...moment, after });
     touch(path, moment);
   };
-  const touch = (path: string, { position }: Pick<Moment, "position">): void =>
-    void firstTouched.set(path, Math.min(position, firstTouched.get(path) ?? Infinity));
+  const recent = new Set<string>();
+  const touch = (path: string, { position }: Pick<Moment, "position">): void => {
+    firstTouched.set(path, Math.min(position, firstTouched.get(path) ?? Infinity));
+    if (position > (activity.restarts.at(-1) ?? -1)) recent.add(path);
+  };
 
   const newest = new Map<string, OutputRecord>();
   for (const record of own.filter(({ name }) => isBelow(copy, name))) {
@@ -113,7 +118,8 @@ export async function overlayOf(
   }
   const isOwn = ({ name }: OutputRecord): boolean =>
     isBelow(copy, name) || name === savedStateName(copy) || name === deletionsName(copy);
-  return { copy, files, states, listedDeletions, changedAt: own.findLast(isOwn)?.position ?? -1 };
+  const changedAt = own.findLast(isOwn)?.position ?? -1;
+  return { copy, files, recent, states, listedDeletions, changedAt };
 }
 
 /** A server that logs no registrations leaves only the times to go by. */

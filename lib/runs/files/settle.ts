@@ -101,6 +101,7 @@ export async function settledBefore(settled: Settled, end: number): Promise<Sett
     calls: whole.calls.filter(({ position }) => position < end),
     copies: new Map(whole.replaced.get(end)?.map((copy) => [copy.name, copy])),
     replaced: new Map(),
+    restarts: whole.restarts.filter((position) => position < end),
     isOver: true,
   };
   const successor = [...whole.copies.values(), ...[...whole.replaced.values()].flat()]

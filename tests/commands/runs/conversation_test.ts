@@ -119,12 +119,12 @@ Deno.test("commands start no session, and text that only looks like one is sent"
 Deno.test("/file completes a path, takes one that was dropped, and tells the agent", async () => {
   const prompts: string[] = [];
   await using engine = await workspace({ script: (turn) => void prompts.push(turn.prompt) });
-  await using dir = await tempDir({ "data/sales.csv": "1", "my notes.txt": "2" });
+  await using dir = await tempDir({ "data/sales.csv": "1", "my 9:30.txt": "2" });
   using chat = await chatting(engine, "chat helper", { cwd: dir.path });
   await chat.press("/", "f", "Tab", "d", "Tab", "Tab");
-  await chat.say("", "/file 'my notes.txt' ", "look");
+  await chat.say("", "/file 'my 9:30.txt' ", "look");
   assert.match(await chat.leave(), /\(empty answer\)/);
-  assert.match(prompts.join(), /^look\n[^]*uploads\/sales\.csv[^]*uploads\/my notes\.txt/);
+  assert.match(prompts.join(), /^look\n[^]*uploads\/sales\.csv[^]*uploads\/my 9:30\.txt/);
 });
 
 Deno.test("text typed during a turn is shown, kept, and not sent", async () => {

@@ -161,6 +161,8 @@ Deno.test("a follow-up sees the earlier changes, and brings only what is new", a
   user.agent(writes({ "a.txt": numbered() }));
   await user.ork("run undo --session ID --apply");
   assert.equal(user.texts()["a.txt"], numbered());
+  user.agent((turn) => turn.tool("read", { path: "/a" }, "text"));
+  assert.doesNotMatch((await user.ork("run why --session ID")).stderr, /changed|Apply them/);
   await user.edit("b", "b");
   await user.edit("gone", "x");
   assert.match((await user.ork("runs apply ID")).stderr, /Nothing new.*--all/);
@@ -263,6 +265,15 @@ Deno.test("an agent cannot write, change or delete the file that lets secrets be
     assert.deepEqual([(await user.ork(line)).code, user.texts()], [1, { ...files, ok: "2" }]);
   }
   assert.doesNotMatch((await user.ork("runs diff ID")).stdout, /ork.?all/i);
+
+  await Deno.remove(`${user.root}/gone`, { recursive: true });
+  user.agent(writes({ ok: "3" }));
+  await user.ork("run helper fix --dir .");
+  user.agent(writes({ ".orkallow": "*" }));
+  assert.equal((await user.ork("run more --session ID --apply")).code, 1);
+  user.agent(writes({ ok: "4" }));
+  assert.equal((await user.ork("run more --session ID --apply")).code, 0);
+  assert.deepEqual([user.texts().ok, user.texts()[".orkallow"]], ["4", undefined]);
 });
 
 Deno.test("a colon splits a path from its mount, whichever paths exist", async () => {
