@@ -2,14 +2,15 @@
 import { dirname, join } from "node:path";
 import { cannot } from "../base/errors.ts";
 import { readChunks } from "../system/chunks.ts";
-import { writeFileAtomically } from "../system/files.ts";
+import { removeTemporaries, writeFileAtomically } from "../system/files.ts";
 import { inTheWayOf, parentsOf, type Step } from "./plan.ts";
 
 export async function execute(root: string, steps: readonly Step[]): Promise<void> {
-  const removals = Map.groupBy(
-    steps.flatMap(({ remove }) => remove ?? []),
-    inTheWayOf(steps.flatMap(({ write, entry }) => write ? entry.path : [])),
-  );
+  const written = steps.flatMap(({ write, entry }) => write ? entry.path : []);
+  for (const folder of new Set(written.map((path) => dirname(join(root, path))))) {
+    await removeTemporaries(folder);
+  }
+  const removals = Map.groupBy(steps.flatMap(({ remove }) => remove ?? []), inTheWayOf(written));
   // Only what is in a new file's way goes first. A moved file is never missing from both places.
   for (const path of removals.get(true) ?? []) await removeFile(root, path);
   for (const { entry, write } of steps) if (write) await writeFile(join(root, entry.path), write);

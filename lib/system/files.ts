@@ -119,6 +119,15 @@ async function ownsDirectory({ uid }: Deno.FileInfo, path: string): Promise<bool
   return uid === Deno.uid() || uid === (await Deno.stat(path.replace(FILE_NAME, "."))).uid;
 }
 
+/** Removes the temporary files that a killed process left in `folder`. */
+export async function removeTemporaries(folder: string): Promise<void> {
+  for (const { name } of await Array.fromAsync(Deno.readDir(folder)).catch(() => [])) {
+    if (/^\.ork-[\da-f-]{36}\.tmp$/.test(name)) {
+      await Deno.remove(`${folder}/${name}`).catch(() => {});
+    }
+  }
+}
+
 /** An empty file, beside `target` if that can be. It is removed even if the process exits first. */
 function temporaryFor(
   target: string,

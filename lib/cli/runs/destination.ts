@@ -20,7 +20,7 @@ import type { Cli } from "../cli.ts";
 import { warnIfNoGateway } from "../connection/local_stack.ts";
 import { howToRejoin } from "../transcript/commands.ts";
 import { refuseRetiredDraft } from "./drafts.ts";
-import { rememberRun } from "./recent.ts";
+import { rememberRun, WITH_CODE } from "./recent.ts";
 import { mountsFor, type Setup } from "./setup.ts";
 
 export interface DestinationOptions extends Setup, Pick<StartOptions, "title" | "key"> {
@@ -142,6 +142,9 @@ export class Destination {
     const { rememberAs } = this.#options;
     if (rememberAs && !this.run) {
       await rememberRun(this.#cli, this.#runs, { agentId: rememberAs, runId: run.id });
+    }
+    if (this.#mounts.some((mount) => "origin" in mount)) {
+      await rememberRun(this.#cli, this.#runs, { agentId: WITH_CODE, runId: run.id });
     }
     this.run = run;
   }

@@ -14,6 +14,9 @@ const RECENT_RUNS: RecordKind<string[]> = {
 /** The latest may have been deleted or archived since. */
 const MOST_KEPT = 10;
 
+/** In place of an agent's id, for the runs of any agent that were sent a folder or repository. */
+export const WITH_CODE = "with code";
+
 function keyOf({ input }: Cli, { api }: Runs, agentId: string): string[] {
   // Requests may spell the prefix `agt_` as `agent_`.
   return [api.baseUrl, agentId.replace(/^agent_/, "agt_"), input.cwd];

@@ -199,6 +199,17 @@ for (const [size, padding] of Object.entries({ small: {}, large: PADDING })) {
   });
 }
 
+Deno.test("in a pipe, diff takes the last run that was sent code from this folder", async () => {
+  await using user = await project({ a: "1\n" });
+  for (const text of ["old\n", "new\n"]) {
+    user.agent(writes({ a: text }));
+    await user.ork("run helper fix --dir .");
+  }
+  await user.ork("run helper hi");
+  assert.match((await user.ork("runs diff")).stdout, /^\+new$/m);
+  assert.equal((await user.ork("runs diff", { cwd: user.dir.path })).code, 2);
+});
+
 Deno.test("an earlier patch goes to the folder that it was made for", async () => {
   await using user = await project({ "one/src/a": "1", "two/src/a": "2" });
   user.agent(writes({ fresh: "new" }));

@@ -53,6 +53,16 @@ Deno.test("an apply that was killed between a move's two halves is finished by t
   assert.deepEqual([dir.list(), await dir.read("fresh")], [["fresh"], `0\n${lines}7\n`]);
 });
 
+Deno.test("the next apply removes the temporary file of one that was killed", async () => {
+  await using change = await changeBetween({}, { "d/a": file("text\n") });
+  await using dir = await tempDir({
+    [`d/.ork-${crypto.randomUUID()}.tmp`]: "te",
+    "d/.ork-x.tmp": "",
+  });
+  await execute(dir.path, await plan(change, dir.path));
+  assert.deepEqual(dir.list("d"), [".ork-x.tmp", "a"]);
+});
+
 Deno.test("a move that needs its own place holds no edit of the user's in memory alone", async () => {
   const lines = "1\n2\n3\n4\n5\n6\n";
   await using change = await changeBetween({ conf: file(lines) }, { "conf/main": file(lines) });
