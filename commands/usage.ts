@@ -8,6 +8,7 @@ import { completedWith, parsedOption } from "../lib/cli/parse/options.ts";
 import { periodOf, sinceOption, untilOption } from "../lib/cli/parse/times.ts";
 import { command } from "../lib/cli/parse/tree.ts";
 import { runsFor } from "../lib/cli/runs/connect.ts";
+import { noEvalsOption } from "../lib/cli/runs/filters.ts";
 import { formatCost, totalTokens } from "../lib/runs/mod.ts";
 import { type Grouping, GROUPINGS, isGrouping } from "../lib/usage/grouping.ts";
 import { type UsageReport, usageReport, type UsageRow } from "../lib/usage/report.ts";
@@ -37,12 +38,14 @@ export default function usage(cli: Cli): AnyCommand {
   })
     .addOption(sinceOption("Only tokens spent"))
     .addOption(untilOption("Only tokens spent"))
+    .addOption(noEvalsOption())
     .addOption(completedWith(by.default("agent"), GROUPINGS))
     .action(async (flags) => {
       const { output, messages } = cli;
       const timeZone = timeZoneOf(cli.context);
       const period = periodOf(flags, cli.context.clock.now(), timeZone);
-      const report = await usageReport(await runsFor(cli), { by: flags.by, period, timeZone });
+      const query = { by: flags.by, period, timeZone, withoutEvals: flags.noEvals };
+      const report = await usageReport(await runsFor(cli), query);
       if (output.format === "json" || output.format === "yaml") return await output.print(report);
       await output.print(report.data, output.forPeople ? chartView(report) : exactView(report));
       const { total: { unpricedRuns }, unpricedModels } = report;

@@ -79,7 +79,7 @@ export default function list(cli: Cli): AnyCommand {
     await prices;
 
     if (asText && rows.length === 0 && !failed) {
-      return await messages.note(hasFilters(flags) ? "No runs match." : NO_RUNS);
+      return await messages.note(hasFilters(flags) || flags.noEvals ? "No runs match." : NO_RUNS);
     }
     if (!rowByRow) await output.print(rows, view);
     if (more && flags.all) await messages.warn(`stopped at ${MOST_ROWS} runs`);

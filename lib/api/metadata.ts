@@ -6,3 +6,6 @@ export const METADATA_LIMITS = { pairs: 16, key: 64, value: 512 } as const;
  * the name in this key of the sessions' metadata, which no plan or export shows.
  */
 export const TRIGGER_NAME_KEY = "ork_trigger";
+
+/** In the metadata of the runs that an eval makes: `eval` for a case's, and `judge` for a judge's. */
+export const ROLE_KEY = "ork_role";

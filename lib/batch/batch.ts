@@ -33,6 +33,7 @@ export interface BatchOptions extends Limits {
 /** A batch with all its names resolved. */
 export interface BatchSpec extends BatchOptions {
   id: string;
+  kind: "batch" | "eval";
   agents: readonly PinnedAgent[];
   settings: Omit<RunSettings, "agent">;
   /** Every case on every agent, `repeat` times. */
@@ -213,7 +214,7 @@ export class Batch {
       title: await titleFrom(`${id}: ${item.prompt}`),
       prompt: item.prompt,
       goals,
-      labels: metadataOf({ batch, id, repeat, attempt: number, fingerprint }),
+      labels: metadataOf({ batch, id, repeat, attempt: number, fingerprint, kind: this.spec.kind }),
       mounts: () => attachments.mountsFor(this.runs, item),
       earlierRunId: earlier?.runId,
     });

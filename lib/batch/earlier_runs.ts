@@ -1,4 +1,5 @@
 // The runs that an earlier process made for a batch, found by their metadata.
+import { ROLE_KEY } from "../api/metadata.ts";
 import { loadPrices, type Runs, sessionPages } from "../runs/mod.ts";
 import { skillVersionsOf } from "./dependencies.ts";
 import { type CaseResult, isResumable, keyOf, type Slot } from "./result.ts";
@@ -8,15 +9,17 @@ export const BATCH_KEY = "ork_batch";
 export interface Labels extends Pick<CaseResult, "batch" | "id" | "attempt" | "fingerprint"> {
   /** Unset on a judge's run. */
   repeat?: number;
+  kind?: "batch" | "eval";
 }
 
 export function metadataOf(
-  { batch, id, repeat, attempt, fingerprint }: Labels,
+  { batch, id, repeat, attempt, fingerprint, kind }: Labels,
 ): Record<string, string> {
   return {
     [BATCH_KEY]: batch,
     ork_case: id,
-    ...repeat === undefined ? { ork_role: "judge" } : { ork_repeat: String(repeat) },
+    ...kind === "eval" && { [ROLE_KEY]: kind },
+    ...repeat === undefined ? { [ROLE_KEY]: "judge" } : { ork_repeat: String(repeat) },
     ork_attempt: String(attempt),
     ork_fingerprint: fingerprint,
   };
@@ -57,7 +60,7 @@ export async function findEarlierRuns(runs: Runs, batch: string | undefined): Pr
         runId,
         isStarted: Boolean(timing.started_at),
       };
-      const [latest, key] = metadata.ork_role === "judge"
+      const [latest, key] = metadata[ROLE_KEY] === "judge"
         ? [found.judges, run.fingerprint]
         : [found.cases, keyOf(run)];
       const other = latest.get(key);

@@ -91,7 +91,7 @@ async function planTrials(
   request: BatchRequest,
   agents: readonly PinnedAgent[],
 ): Promise<Pick<BatchSpec, "settings" | "plans" | "trials">> {
-  const { cases, repeat, attachments, mounts } = request;
+  const { cases, repeat, attachments, mounts, kind } = request;
   if (request.maxTotalCostUsd !== undefined) {
     await requirePrices(runs, agents, request.settings.model);
   }
@@ -100,7 +100,7 @@ async function planTrials(
     environment: await runs.environmentId(request.settings.environment),
   };
   const plans = new Map<PinnedAgent, RunPlan>();
-  const labels = metadataOf({ batch: "", id: "", repeat, attempt: 1, fingerprint: "" });
+  const labels = metadataOf({ batch: "", id: "", repeat, attempt: 1, fingerprint: "", kind });
   for (const agent of new Set(agents)) {
     const plan = await runs.plan({ ...settings, ...settingsOf(agent) });
     checkMetadata({ ...plan.request.metadata, ...labels });

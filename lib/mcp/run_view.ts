@@ -7,7 +7,6 @@ import {
   type RunEvent,
   type RunResult,
   STATUS_FILTERS,
-  turnStatusOf,
   type Usage,
 } from "../runs/mod.ts";
 import { NEXT_OFFSET, textPage } from "./bounds.ts";
@@ -16,15 +15,12 @@ import { type Call, NEXT } from "./tool.ts";
 const MOST_CALLS = 10;
 const LONGEST_DETAIL = 1000;
 
-export const STATUS = z.enum(STATUS_FILTERS).describe(
-  "running and waiting are not over; waiting needs answer_call. Only ok is a success",
+export const STATUS = z.enum([...STATUS_FILTERS, "unmet"]).describe(
+  "running and waiting are not over; waiting needs answer_call; unmet ended without meeting its " +
+    "rubric. Only ok is a success",
 );
 
 export const STOPPING = z.boolean().optional().describe("It was asked to stop, and still works");
-
-export function statusOf({ status }: Pick<RunResult, "status">): z.output<typeof STATUS> {
-  return status === "waiting" ? status : turnStatusOf(status);
-}
 
 export const TOKENS = z.object({
   input: z.number(),
@@ -66,8 +62,7 @@ export function runState(
   result: RunResult,
   offset = 0,
 ): z.input<typeof RUN_STATE> {
-  const { id, answer, error, pending, usage, costUsd } = result;
-  const status = statusOf(result);
+  const { id, status, answer, error, pending, usage, costUsd } = result;
   const state = { run_id: id, status, tokens: usage && tokensOf(usage), cost_usd: costUsd };
   const detail = (text: string): string => shorten(redact(text), LONGEST_DETAIL);
   if (status === "running") {
@@ -95,6 +90,7 @@ export function runState(
 
 /** An event as text with nothing cut, or `undefined` for one that tells a reader nothing. */
 export function eventText(event: RunEvent): string | undefined {
+  if (event.type === "turn_end" && event.ending.unmet) return "turn finished: unmet";
   const record = recordOf(event, "");
   const member = event.thread ? `[${event.thread.agent ?? "member"}] ` : "";
   switch (record?.type) {

@@ -2,6 +2,7 @@
 import pLimit from "p-limit";
 import { SESSIONS } from "../api/collections.ts";
 import { hasStatus } from "../api/errors.ts";
+import { ROLE_KEY } from "../api/metadata.ts";
 import { hasMore, LARGEST_PAGE, pages, rowsIn } from "../api/paging.ts";
 import { createdWithin, isWithin, type Period } from "../api/period.ts";
 import { OrkError, SilentExit } from "../base/errors.ts";
@@ -14,7 +15,7 @@ import { type ListedRun, readListed, type ReadOptions } from "./listed.ts";
 import { TURN_STATUSES } from "./log/state.ts";
 import { hasEnded, hasStarted, type RunSession, sessionOf } from "./log/session.ts";
 import { turnStatusOf } from "./records.ts";
-import type { RunInfo } from "./result.ts";
+import type { RunInfo, RunStatus } from "./result.ts";
 
 /** `waiting` is the part of `running` that is paused. */
 export const STATUS_FILTERS = [...TURN_STATUSES, "waiting"] as const;
@@ -27,6 +28,8 @@ export interface SessionFilter {
   period?: Period | undefined;
   /** Leaves out those that take no more messages. */
   liveOnly?: boolean | undefined;
+  /** Leaves out the runs of evals and their judges. */
+  withoutEvals?: boolean | undefined;
 }
 
 export interface PageOptions {
@@ -43,7 +46,7 @@ export type SessionSource = (
 
 export interface RunQuery extends ReadOptions {
   /** Any of them. None means every status. */
-  status?: StatusFilter | readonly StatusFilter[] | undefined;
+  status?: RunStatus | readonly StatusFilter[] | undefined;
   limit: number;
 }
 
@@ -74,7 +77,8 @@ export async function* sessionPages(
     agent_id: agentId,
     ...Object.fromEntries(pairs.map(([key, value]) => [`metadata_${key}`, value])),
     ...period && createdWithin(period),
-    limit: pageSize,
+    // The engine cannot leave evals out, and one eval can fill many pages.
+    limit: filter.withoutEvals ? LARGEST_PAGE : pageSize,
   };
   const request = { path: SESSIONS.path(), beta: true, action: "list runs", signal };
   /** The sessions that have been given of the oldest millisecond so far. */
@@ -105,10 +109,13 @@ export async function* sessionPages(
 
 export function isWantedSession(
   session: RunSession,
-  { agentId, metadata = {}, period, liveOnly, activeOnly }: SessionFilter & PageOptions,
+  { agentId, metadata = {}, period, liveOnly, activeOnly, withoutEvals }:
+    & SessionFilter
+    & PageOptions,
 ): boolean {
   return session.id !== "" && !(liveOnly && hasEnded(session)) &&
     (!activeOnly || session.status === "running") &&
+    !(withoutEvals && ROLE_KEY in session.metadata) &&
     Object.entries(metadata).every(([key, value]) => session.metadata[key] === value) &&
     (!agentId || isSameAgent(session.agent.id, agentId)) &&
     (!period || isWithin(session.created_at, period));

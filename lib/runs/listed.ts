@@ -26,7 +26,7 @@ const SAME_MOMENT_MS = 1000;
 /** The event list is taken to have caught up with a session that has been unchanged this long. */
 const CAUGHT_UP_MS = 60_000;
 /** A harness may still close a turn that looks lost, or whose session was archived. */
-const ABANDONED_MS = 3_600_000;
+export const ABANDONED_MS = 3_600_000;
 
 export async function readListed(
   context: RunContext,

@@ -1,6 +1,7 @@
 // All that code outside lib/runs may import. `Runs` is the way in, and `Run` the handle of one run.
 // Everything here loads with it, so a slow import belongs inside the function that needs it.
-export { type Cancellation, Runs } from "./runs.ts";
+export { Runs } from "./runs.ts";
+export { type Cancellation, cancelRuns, isStopping, mayBeWorking } from "./cancel.ts";
 export { type FollowOptions, type Run, UnconfirmedError } from "./run.ts";
 export { isOver, type RunHistory, type RunInfo, type RunResult, type RunStatus } from "./result.ts";
 export {

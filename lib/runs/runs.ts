@@ -1,8 +1,8 @@
 // The way in: start a run, attach to one, look at one, answer it or cancel it.
 import { SESSION_FILES } from "../api/collections.ts";
-import { interruptEvent, sendEvents } from "../api/events.ts";
 import { rowsIn } from "../api/paging.ts";
 import { applySettings, type AttachOptions, attachRun } from "./attach.ts";
+import { type Cancellation, cancelRun } from "./cancel.ts";
 import type { RunContext } from "./context.ts";
 import { type Spend, spendOf } from "./cost/spend.ts";
 import { type EnvironmentDefaults, resolveEnvironment } from "./environment.ts";
@@ -10,9 +10,8 @@ import type { FolderMounts } from "./files/folder_mount.ts";
 import type { Mount } from "./files/mounts.ts";
 import type { RunOutputs } from "./files/outputs.ts";
 import type { SettleOptions } from "./files/settle.ts";
-import { probeAtRest, probeById } from "./log/probe.ts";
-import { fetchSession, hasStarted, type RunSession } from "./log/session.ts";
-import type { TurnStatus } from "./log/state.ts";
+import { probeAtRest } from "./log/probe.ts";
+import { fetchSession, type RunSession } from "./log/session.ts";
 import { planRun, type RunPlan } from "./plan.ts";
 import { infoOf, readHistory, type RunHistory, type RunInfo } from "./result.ts";
 import type { Run } from "./run.ts";
@@ -24,14 +23,6 @@ import type { Handlers } from "./tools/handlers.ts";
 import { LocalCalls, type Outcome } from "./tools/local_calls.ts";
 
 export type RunsOptions = Omit<RunContext, "cache"> & Partial<RunContext> & EnvironmentDefaults;
-
-export type Cancellation = {
-  id: string;
-  /** Whether an interrupt was sent. */
-  cancelled: boolean;
-  /** Still `running` if the engine may finish its turn first, or if the run has not started. */
-  status: TurnStatus;
-};
 
 export class Runs implements RunContext {
   readonly api: RunContext["api"];
@@ -131,15 +122,8 @@ export class Runs implements RunContext {
       .attempt(call, { approved: true, rerun, isOwnTurn: false, signal });
   }
 
-  async cancel(reference: string): Promise<Cancellation> {
-    const { session, state, ending } = await probeById(this, reference);
-    const { id } = session;
-    // An interrupt would leave a session that has had no message `running` for good.
-    if (ending || !hasStarted(session)) {
-      return { id, cancelled: false, status: ending?.status ?? "running" };
-    }
-    await sendEvents(this.api, { session: id, events: [interruptEvent()], signal: this.signal });
-    return { id, cancelled: true, status: state.endsOnInterrupt ? "cancelled" : "running" };
+  cancel(reference: string): Promise<Cancellation> {
+    return cancelRun(this, reference);
   }
 
   environmentId(given: string | undefined): Promise<string> {

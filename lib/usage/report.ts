@@ -64,13 +64,14 @@ export interface UsageQuery {
   by: Grouping;
   period: Period;
   timeZone: string;
+  withoutEvals?: boolean | undefined;
 }
 
 type PricedCharge = Charge & { costUsd: number | undefined };
 
 /** Keeps one page of sessions in memory at a time. */
 export async function usageReport(given: Runs, query: UsageQuery): Promise<UsageReport> {
-  const { by, period, timeZone } = query;
+  const { by, period, timeZone, withoutEvals } = query;
   const runs = given.with({ api: given.api.paced() });
   const prices = await PriceList.load(runs.api);
   const triggerNames = by === "trigger" ? await triggerNamesByRun(runs) : new Map();
@@ -78,7 +79,7 @@ export async function usageReport(given: Runs, query: UsageQuery): Promise<Usage
   const total = { ...NOTHING };
   const unpricedModels = new Set<string>();
   // A run of any age may have worked in the period, and the list has no filter for that.
-  for await (const page of sessionPages(runs, { period: { until: period.until } })) {
+  for await (const page of sessionPages(runs, { period: { until: period.until }, withoutEvals })) {
     const found = await pLimit(CONCURRENT_READS).map(
       page.sessions.filter(hasStarted),
       async (session) => ({ session, charges: await chargesWithin(runs, session, query) }),

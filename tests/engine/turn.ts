@@ -6,7 +6,7 @@ import { Delegation, subagentType } from "./delegation.ts";
 import { isWritable, OUTPUTS } from "./disk.ts";
 import { denials, verdictsOn } from "./enforcement.ts";
 import { writeOutput } from "./files.ts";
-import { CRASH, failure, idle, textBlocks } from "./harness_events.ts";
+import { CRASH, failure, givingUp, idle, textBlocks } from "./harness_events.ts";
 import type { Row } from "./http.ts";
 import { newEventId, type SessionLog } from "./log.ts";
 import { costOf, NO_USAGE, type Usage } from "./models.ts";
@@ -223,6 +223,12 @@ export class Turn {
     throw new Ending(CRASH);
   }
 
+  /** After each call of the model. The registry takes an archived session's, but not a deleted one's. */
+  #reportUsage() {
+    if (this.onRunner || this.workspace.sessions.find(this.log.session.id)) return;
+    throw new Ending(givingUp("guardrail_usage_unavailable", "Registry did not acknowledge usage"));
+  }
+
   #declares(customTool: string): boolean {
     return !this.#delegation && this.agent.tools.some(({ name }) => name === customTool);
   }
@@ -234,6 +240,7 @@ export class Turn {
   }
 
   async #call({ name, input, mcp }: Row, policy: Policy, run: () => Row | Promise<Row>) {
+    this.#reportUsage();
     const kind = mcp ? "agent.mcp_tool" : "agent.tool";
     const server = mcp && { mcp_server_name: mcp.server };
     const id = this.emit({ type: `${kind}_use`, name: mcp?.name ?? name, ...server, input });

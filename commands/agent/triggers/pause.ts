@@ -6,6 +6,7 @@ import { OrkError, UsageError } from "../../../lib/base/errors.ts";
 import type { Json } from "../../../lib/base/json.ts";
 import { countOf } from "../../../lib/base/text.ts";
 import type { Cli } from "../../../lib/cli/cli.ts";
+import { partialFailure } from "../../../lib/cli/output/partial_failure.ts";
 import { yesOption } from "../../../lib/cli/parse/global_options.ts";
 import { booleanOption, completedWith } from "../../../lib/cli/parse/options.ts";
 import { Argument } from "../../../lib/cli/parse/parser.ts";
@@ -79,7 +80,9 @@ export function pauseCommand(resource: Resource<Trigger>, verb: Verb): CommandFa
         }).finally(() => {
           cli.signal.throwIfAborted();
           // Also after a closed pipe, which by itself would exit 0.
-          if (failures.length > 0) throw partialFailure(verb, { failures, of: targets.length });
+          if (failures.length === 0) return;
+          const share = `${failures.length} of ${countOf(targets.length, "trigger")}`;
+          throw partialFailure(`cannot ${verb} ${share}`, failures);
         });
         if (targets.length === 0) await cli.messages.note(`No ${state} triggers.`);
       });
@@ -114,17 +117,4 @@ async function confirmAll(
     items: targets.map(({ id, reference }) => `${id}  ${reference}`),
   });
   return targets;
-}
-
-function partialFailure(
-  verb: Verb,
-  { failures, of }: { failures: readonly OrkError[]; of: number },
-): OrkError {
-  const cause = failures.at(-1);
-  const heading = `cannot ${verb} ${failures.length} of ${countOf(of, "trigger")}:`;
-  const kind = failures.every(({ kind }) => kind === cause?.kind) ? cause?.kind : undefined;
-  return new OrkError([heading, ...failures.map(({ message }) => message)].join("\n"), {
-    kind: kind ?? "failure",
-    cause,
-  });
 }

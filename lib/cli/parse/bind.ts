@@ -19,7 +19,8 @@ export function flagValues(
   const values: Record<string, unknown> = {};
   for (const option of options) {
     const value = given.get(option) ?? option.defaultValue;
-    if (value !== undefined) values[option.attributeName()] = value;
+    // A blank value may parse to `undefined`, and its key still shows that the flag was given.
+    if (value !== undefined || given.has(option)) values[option.attributeName()] = value;
   }
   return values;
 }

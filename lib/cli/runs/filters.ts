@@ -1,6 +1,6 @@
 // The flags that select runs, for every command that lists them or acts on many.
 import { AGENTS, TRIGGERS } from "../../api/collections.ts";
-import { OrkError } from "../../base/errors.ts";
+import { OrkError, UsageError } from "../../base/errors.ts";
 import { timeZoneOf } from "../../base/time_zone.ts";
 import {
   sessionPages,
@@ -13,7 +13,7 @@ import {
 import { StateStore } from "../../system/state.ts";
 import type { Cli } from "../cli.ts";
 import type { AnyOption } from "../parse/option.ts";
-import { keyValueOption, parsedOption } from "../parse/options.ts";
+import { booleanOption, type Flag, keyValueOption, parsedOption } from "../parse/options.ts";
 import { type PeriodFlags, periodOf, sinceOption, untilOption } from "../parse/times.ts";
 import { nonBlank, parseChoice } from "../parse/values.ts";
 import { referenceOption } from "../resource/reference_flags.ts";
@@ -24,6 +24,7 @@ export interface FilterFlags extends PeriodFlags {
   status?: StatusFilter[];
   trigger?: string;
   metadata?: Record<string, string>;
+  noEvals?: boolean;
 }
 
 /** Give it to `selectRuns`. */
@@ -32,6 +33,10 @@ export interface Selection {
   /** Empty for any status. */
   status: StatusFilter[];
   cache: StatusCache;
+}
+
+export function noEvalsOption(): Flag<"--no-evals", boolean> {
+  return booleanOption("--no-evals", "Leave out the runs of evals and their judges");
 }
 
 export function filterOptions(): AnyOption[] {
@@ -56,9 +61,20 @@ export function filterOptions(): AnyOption[] {
     keyValueOption("--metadata <key=value>", "Only runs with this metadata"),
     sinceOption("Only runs that began"),
     untilOption("Only runs that began"),
+    noEvalsOption(),
   ];
 }
 
+/** For a command that acts on what matches: a script's empty variable must not widen that. */
+export function refuseBlankFilters(flags: FilterFlags): void {
+  for (const name of ["agent", "trigger", "status", "since", "until"] as const) {
+    if (Object.hasOwn(flags, name) && !hasFilters({ [name]: flags[name] })) {
+      throw new UsageError(`--${name} is blank`);
+    }
+  }
+}
+
+/** `--no-evals` does not count, since it leaves every agent's runs in. */
 export function hasFilters(flags: FilterFlags): boolean {
   const { agent, trigger, status, metadata, since, until } = flags;
   return [nonBlank(agent), nonBlank(trigger), status?.length, metadata, since, until].some(Boolean);
@@ -72,6 +88,7 @@ export async function readFilters(cli: Cli, flags: FilterFlags): Promise<Selecti
       periodOf(flags, await serverTime(runs), timeZoneOf(cli.context)),
     agentId: agent && await cli.names.idOf(AGENTS, agent),
     metadata: flags.metadata,
+    withoutEvals: flags.noEvals,
   };
   const found = trigger ? await findTrigger(cli, trigger) : undefined;
   return {

@@ -12,7 +12,7 @@ import {
   summaryOf,
 } from "../../runs/mod.ts";
 import { rowLimit, TEXT_OFFSET, textPage } from "../bounds.ts";
-import { eventText, RUN_STATE, runState, STATUS, statusOf, STOPPING } from "../run_view.ts";
+import { eventText, RUN_STATE, runState, STATUS, STOPPING } from "../run_view.ts";
 import { type Call, NEXT, reference, RUN_ID, type ServerState, type Tool, tool } from "../tool.ts";
 
 const LONGEST_TITLE = 200;
@@ -33,7 +33,7 @@ function rowOf({ redact }: Call, run: RunInfo): z.output<typeof SUMMARY> {
     run_id: run.id,
     agent: profile,
     title: shorten(redact(title), LONGEST_TITLE),
-    status: statusOf(run),
+    status: run.status,
     stopping: run.stopping || undefined,
     started_at: run.startedAt,
     finished_at: run.finishedAt,

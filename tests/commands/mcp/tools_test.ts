@@ -212,3 +212,25 @@ Deno.test("a limit stops a run, and a run without it cannot be continued", async
   assert.deepEqual([status, engine.log().toolsRun], ["error", []]);
   assert.match(error, /budget/);
 });
+
+Deno.test("no tool calls a run that missed its rubric ok", async () => {
+  await using engine = await workspace({
+    judge: () => ({ achieved: false, explanation: "Rude." }),
+  });
+  await using mcp = await connect(engine);
+  const { code } = await engine.ork("run helper hi --rubric - --max-iterations 1", {
+    stdin: "It is polite.",
+  });
+  const run_id = engine.log().session.id;
+  const views = [
+    await mcp.wait(run_id),
+    await mcp.call("get_run", { run_id }),
+    await mcp.call("cancel_run", { run_id }),
+    ...(await mcp.call("list_runs", { status: "unmet" })).runs,
+  ];
+  assert.deepEqual([code, views.map(({ status }) => status)], [7, Array(4).fill("unmet")]);
+  assert.match(views[0].error, /Rude/);
+  assert.deepEqual((await mcp.call("list_runs", { status: "ok" })).runs, []);
+  const { transcript } = await mcp.call("get_run", { run_id, show: "transcript" });
+  assert.match(transcript, /turn finished: unmet$/);
+});
