@@ -2,12 +2,20 @@
 
 /** The zone that the `TZ` variable names, or else the system's. */
 export function timeZoneOf({ env }: { env(name: string): string | undefined }): string {
+  // POSIX allows a colon before the name, or the path of the zone's file.
+  const name = env("TZ")?.replace(/^:?(.*\/zoneinfo\/)?/, "") ?? "";
   try {
-    // POSIX allows a colon before the name.
-    return zonedTime(0, env("TZ")?.replace(/^:/, "") ?? "").timeZoneId;
+    return zonedTime(0, offsetIn(name) ?? name).timeZoneId;
   } catch {
     return Temporal.Now.timeZoneId();
   }
+}
+
+/** POSIX also names a zone by its hours west of UTC, so `JST-9` is `+09:00`. */
+function offsetIn(name: string): string | undefined {
+  const [, sign, hours, minutes = "00"] =
+    /^(?:[a-z]{3,}|<[\w+-]+>)([+-]?)(\d\d?)(?::(\d\d))?$/i.exec(name) ?? [];
+  return hours && `${sign === "-" ? "+" : "-"}${hours.padStart(2, "0")}:${minutes}`;
 }
 
 export function zonedTime(epochMs: number, timeZone: string): Temporal.ZonedDateTime {

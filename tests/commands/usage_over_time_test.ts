@@ -29,6 +29,14 @@ Deno.test("an old run's tokens count on the local day on which they were spent",
     ["2026-09-01", 1, 1e6],
     ["2026-09-11", 1, 2e6],
   ]);
+  const zones = {
+    "JST-9": "+09:00",
+    "<-0330>3:30": "-03:30",
+    ":/x/zoneinfo/Asia/Tokyo": "Asia/Tokyo",
+  };
+  for (const [TZ, zone] of Object.entries(zones)) {
+    assert.equal((await engine.ork("usage --json", { env: { TZ } })).json().timeZone, zone);
+  }
   const { total } = (await engine.ork("usage --by day --json")).json();
   assert.deepEqual([total.runs, total.inputTokens, total.costUsd], [1, 3e6, 9]);
   await using mcp = await connect(engine, "", berlin);
