@@ -10,6 +10,7 @@ const LINE_MISTAKES: readonly [line: RegExp, cause: string][] = [
     /^[ -]*[\w.-]+: +[^\s"'{[#&*!|>][^#]*:(\s|$)/,
     "quote the value, since it holds a colon that would start another key",
   ],
+  [/^ *\t/, "indent with spaces, not tabs"],
 ];
 
 /** In place of the messages that repeat part of the text. */

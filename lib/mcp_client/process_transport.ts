@@ -5,7 +5,7 @@ import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/s
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types";
 import { Buffer } from "node:buffer";
-import { reasonOf } from "../base/errors.ts";
+import { quote, reasonOf } from "../base/errors.ts";
 import { MAX_FRAME_BYTES } from "../base/limits.ts";
 import { unnamedTokenVariables } from "../runs/mod.ts";
 import type { Host, StdioServer } from "./config.ts";
@@ -43,6 +43,10 @@ export class ProcessTransport implements Transport {
     const { context, hiddenVariables } = this.#host;
     const unset = (names: readonly string[]): Record<string, undefined> =>
       Object.fromEntries(names.map((name) => [name, undefined]));
+    const explain = (error: unknown): string =>
+      error instanceof Deno.errors.NotFound
+        ? `the program ${quote(command)} or the folder ${quote(cwd)} was not found`
+        : reasonOf(error);
     const decoder = new TextDecoder();
     this.#exited = context.run(command, args, {
       cwd,
@@ -56,7 +60,7 @@ export class ProcessTransport implements Transport {
       signal: this.#stop.signal,
       ownGroup: true,
       supervised: true,
-    }).then(({ code }) => `it ended with exit status ${code}`, reasonOf).then((ending) => {
+    }).then(({ code }) => `it ended with exit status ${code}`, explain).then((ending) => {
       if (!this.#stop.signal.aborted) this.ending = ending;
       this.onclose?.();
     });

@@ -4,7 +4,7 @@ import { describeLimit, MIB } from "../../base/limits.ts";
 import { writeAll } from "../../system/files.ts";
 import type { Folder } from "../../system/folder_listing.ts";
 import type { Upload } from "../../system/input.ts";
-import { MAX_FILE_BYTES } from "./mounts.ts";
+import { LARGE_FOLDER_HINT, MAX_FILE_BYTES } from "./mounts.ts";
 
 /**
  * A gzipped tar. It goes through a file, so that the upload has a length and can be tried again.
@@ -21,6 +21,7 @@ export async function pack({ root, files }: Pick<Folder, "root" | "files">): Pro
     if ((size += chunk.length) > MAX_FILE_BYTES) {
       throw new UsageError(
         `the archive of ${quote(root)} is larger than ${describeLimit(MAX_FILE_BYTES)}`,
+        { hints: [LARGE_FOLDER_HINT] },
       );
     }
     await writeAll(file, chunk);

@@ -12,6 +12,7 @@ import {
   checkSizes,
   type FilesMount,
   isReplacedBy,
+  LARGE_FOLDER_HINT,
   type Mount,
   MOUNT_LIMITS,
   type MountedFile,
@@ -90,7 +91,13 @@ export async function withFolders(
       throw new UsageError(
         `${quote(folder.root)} has ${countOf(folder.files.length, "file")}, so it goes as an ` +
           `archive that takes bash to open, and ${noBash.reason}`,
-        { hints: [`Send at most ${countOf(room + 1, "file")}, such as a subfolder.`, noBash.hint] },
+        {
+          hints: [
+            `Send at most ${countOf(room + 1, "file")}, such as a subfolder.`,
+            noBash.hint,
+            LARGE_FOLDER_HINT,
+          ],
+        },
       );
     }
     const place = places.get(folder.mountPath)!;

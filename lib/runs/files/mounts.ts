@@ -93,6 +93,9 @@ export function checkDistinct(mounts: readonly Mount[], folders: readonly Placed
   if (shared) throw new UsageError(`two folders would be mounted at ${quote(shared)}`, { hints });
 }
 
+export const LARGE_FOLDER_HINT = "With --mcp-config an agent works on a folder in place: see " +
+  '"Work on a folder of any size" in docs/recipes.md.';
+
 export function checkSizes(mounts: readonly Mount[]): void {
   for (const { source } of filesIn(mounts)) {
     if (typeof source === "string" || (source.content.size ?? 0) <= MAX_FILE_BYTES) continue;

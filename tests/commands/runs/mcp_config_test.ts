@@ -35,6 +35,21 @@ Deno.test("a server's tools become the run's, and each kind of result reaches th
   assert.deepEqual((await engine.lines("pids")).map(isAlive), [false, false]);
 });
 
+Deno.test("the cases of a batch or an eval share one server, and its calls need approval", async () => {
+  const cases = ["a", "b"].map((id) => ({ id, prompt: id, expect: { tool_called: "fake__echo" } }));
+  await using engine = await ownTools([["fake__echo"]], { "cases.json": JSON.stringify(cases) });
+  const line = `helper --cases cases.json ${CONFIG}`;
+  assert.deepEqual([(await engine.ork(`batch ${line}`)).code, await engine.lines("calls")], [
+    5,
+    [],
+  ]);
+  for (const verb of ["batch", "eval"]) {
+    assert.equal((await engine.ork(`${verb} ${line} --approve 'fake__*'`)).code, 0);
+  }
+  assert.deepEqual([engine.workspace.logs.size, (await engine.lines("calls")).length], [4, 4]);
+  assert.deepEqual((await engine.lines("pids")).map(isAlive), [false, false, false]);
+});
+
 Deno.test("a call that hangs fails, and the run goes on", async () => {
   await using engine = await ownTools([["fake__hang"]]);
   assert.equal((await engine.ork(`${RUN} --approve '*' --tool-timeout 100ms`)).code, 0);
@@ -128,7 +143,7 @@ Deno.test("a faulty config or a server that cannot start exits 2 before any run"
         { ...dying, env: { API_KEY: "sesame-1234" } },
         /"bad" did not start: .*status 9\n +bad key \S*redacted/i,
       ],
-      [{ command: "./missing" }, /"bad" did not start/],
+      [{ command: "./missing" }, /"bad" did not start: the program ".\/missing" .* not found/],
       [{ command: "x", arg: [] }, /json:1: the server "bad" has no field "arg"/],
       [{ command: "x", args: "a b" }, /needs a list/],
       [{ command: "${NOPE}" }, /needs the variable NOPE/],

@@ -413,7 +413,8 @@ Deno.test("what cannot work is exit 2, before anything is created", async () => 
   const tools = [{ type: "agent_toolset", configs: [{ name: "bash", enabled: false }] }];
   await user.engine.api("POST /v1/agents", { name: "reader", model: "claude-sonnet-4-6", tools });
   const cases = {
-    "reader hi --dir .": /102 files.*no bash tool\n.*at most 100 files/,
+    "reader hi --dir .":
+      /102 files.*no bash tool\n.*at most 100 files[^]*--mcp-config.*of any size/,
     "helper hi --dir . --deny b*": /bash is denied/,
     "helper hi --apply": /--apply needs --dir or --repo/,
     "helper hi --dir . --apply --detach": /cannot be used together/,
