@@ -195,7 +195,7 @@ export class Batch {
       costUsd: costUsd === null ? null : costUsd + judgeCostOf(result),
       isOk: status === "ok",
     });
-    this.#hasUnfinished ||= status === "unfinished";
+    this.#hasUnfinished ||= status === "unfinished" || status === "waiting";
     counts.done++;
     if (hooks.score ? !result.pass : status !== "ok") counts.failed++;
     if (runId !== null && costUsd === null) counts.unpricedRuns++;

@@ -68,7 +68,7 @@ function failureOf(
     describeStop(tally),
   ];
   const hints = !file ? [] : [
-    !isFileTemporary && statuses.includes("waiting") &&
+    statuses.includes("waiting") &&
     "With --approve, --tool or `ork runs approve`, the same command finishes those that wait.",
     (statuses.includes("unfinished") || stopped === "outage" || stopped === "overrun") &&
     "The same command resumes those that are unfinished.",
