@@ -11,6 +11,7 @@ export default function runs(): AnyCommand {
       list: lazy(() => import("./list.ts")),
       get: lazy(() => import("./get.ts")),
       tail: lazy(() => import("./tail.ts")),
+      watch: lazy(() => import("./watch.ts")),
       diff: lazy(() => import("./diff.ts")),
       apply: lazy(() => import("./apply.ts")),
       download: lazy(() => import("./download.ts")),

@@ -85,6 +85,7 @@ export class ApiClient {
   readonly #joinedSignals = new WeakMap<AbortSignal, AbortSignal>();
   #server: ServerState;
   #pacer: Pacer | undefined;
+  #awaitTurn: ((signal: AbortSignal) => Promise<void>) | undefined;
 
   constructor(options: ClientOptions) {
     this.#options = options;
@@ -97,6 +98,19 @@ export class ApiClient {
     if (this.#pacer) return this;
     const client = this.#sibling(this.#options);
     client.#pacer = new Pacer(this.#options.clock);
+    return client;
+  }
+
+  /** A client whose requests take turns, and start at least `gapMs` apart. A retry needs no turn. */
+  throttled(gapMs: number): ApiClient {
+    const { clock } = this.#options;
+    const client = this.#sibling(this.#options);
+    let nextStart = 0;
+    client.#awaitTurn = (signal) => {
+      const waitMs = Math.max(0, nextStart - clock.now());
+      nextStart = clock.now() + waitMs + gapMs;
+      return clock.sleep(waitMs, signal);
+    };
     return client;
   }
 
@@ -178,6 +192,7 @@ export class ApiClient {
     // The engine replays the reply to a POST or DELETE whose key it knows; hosted routes do not.
     const keyed = (method === "POST" || method === "DELETE") && ENGINE_ROUTE.test(request.path);
     const attempt = this.#prepare(request, { method, streamed, keyed });
+    if (this.#awaitTurn) await this.#awaitTurn(attempt.signal);
     const once = async (): Promise<T> => read(await this.#send(attempt), attempt.label);
     // The admin listener ignores the key on most routes, so a second attempt would act again.
     const isReplayed = keyed && !isAdminRoute(request.path);

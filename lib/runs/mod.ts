@@ -24,6 +24,7 @@ export { findByKey } from "./keys.ts";
 export { fetchAgent } from "./agents.ts";
 export {
   costliestRuns,
+  hasStatusIn,
   listRuns,
   runsAmong,
   selectRuns,
@@ -96,6 +97,18 @@ export type { ChangedCopy, RunOutputs } from "./files/outputs.ts";
 export type { Recipient } from "./files/recipient.ts";
 export type { SettleOptions } from "./files/settle.ts";
 export { spareUpload, Uploads } from "./files/uploads.ts";
+
+export { RECENT_MS } from "./watch/board.ts";
+export { type Hook, Hooks } from "./watch/hooks.ts";
+export {
+  changeOf,
+  type RunChange,
+  WATCH_STATUSES,
+  type WatchedRun,
+  type WatchStatus,
+  watchStatusOf,
+} from "./watch/watched.ts";
+export { RunWatcher } from "./watch/watcher.ts";
 
 export { type Budget, describeBudget, hasBudget } from "./cost/budget.ts";
 export { addCosts, formatCost, type PricedModel, PriceList } from "./cost/prices.ts";

@@ -76,7 +76,7 @@ export async function* triggerSessions(
     if (!id) return;
     const query = { limit: LARGEST_PAGE, include_archived: true };
     const request = { path: TRIGGER_SESSIONS.path(id), query, action: "list the trigger's runs" };
-    for await (const page of pages(context.api, request)) {
+    for await (const page of pages(context.api, { ...request, signal: context.signal })) {
       yield* rowsIn(page).map((row) => sessionOf(row, "")).filter((row) =>
         isWantedSession(row, filter)
       );

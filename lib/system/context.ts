@@ -78,6 +78,15 @@ export interface TypingListener {
   suspending(stop: () => void): void;
 }
 
+/** A view that has the whole terminal to itself. */
+export interface FullScreen<T> {
+  signal?: AbortSignal | undefined;
+  /** Called after each key and several times a second. The lines must fit. */
+  lines(size: { width: number; height: number }): readonly string[];
+  /** Gets a typed character, or a name such as `enter` or `up`. A result closes the view. */
+  press(key: string): T | undefined;
+}
+
 /**
  * Questions drawn on stderr. Esc and Ctrl-C throw `InterruptedError`. Keys pressed before a
  * question is on the screen never answer it.
@@ -93,6 +102,8 @@ export interface Prompter {
   secret(question: Question): Promise<string>;
   /** A message of one or more lines. `message` is the mark that stands before it. */
   compose(question: Composition): Promise<string>;
+  /** Shows a view until a key closes it, and then restores the screen. Esc goes to the view. */
+  fullScreen<T>(view: FullScreen<T>): Promise<T>;
   /** Until the result is called, what is typed between questions is kept for `compose`. */
   keepTyping(listener: TypingListener): Promise<() => void>;
 }

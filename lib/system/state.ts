@@ -36,7 +36,7 @@ export function stateDirectory({ env, os }: Pick<Machine, "env" | "os">): string
 
 export class StateStore {
   readonly #machine: Machine;
-  readonly #prepared = new Map<string, Promise<boolean>>();
+  readonly #prepared = new Map<string, { at: number; isUsable: Promise<boolean> }>();
 
   constructor(machine: Machine) {
     this.#machine = machine;
@@ -67,8 +67,13 @@ export class StateStore {
   async pathFor(kind: RecordKind, key: Json): Promise<string | undefined> {
     const folder = this.#folderOf(kind);
     if (!folder) return undefined;
-    if (!this.#prepared.has(folder)) this.#prepared.set(folder, this.#prepare(folder, kind));
-    return await this.#prepared.get(folder) ? `${folder}/${await fileNameOf(key)}` : undefined;
+    const now = this.#machine.clock.now();
+    let prepared = this.#prepared.get(folder);
+    // A process that runs for weeks has to remove expired records too.
+    if (!prepared || now - prepared.at > DAY_MS) {
+      this.#prepared.set(folder, prepared = { at: now, isUsable: this.#prepare(folder, kind) });
+    }
+    return await prepared.isUsable ? `${folder}/${await fileNameOf(key)}` : undefined;
   }
 
   /** Runs `work` while no other process holds this key. Without a state folder it runs unlocked. */

@@ -1,7 +1,7 @@
 // Runs the examples of each page of the manual, in the page's order. Every command must succeed.
 import assert from "node:assert/strict";
 import { FAKE_SERVER } from "../commands/runs/own_tools.ts";
-import { workspace } from "../commands/runs/support.ts";
+import { addTrigger, workspace } from "../commands/runs/support.ts";
 import { tempDir } from "../support/files.ts";
 import { ALL_GROUPS, apiError, discovery, serve } from "../support/server.ts";
 import { filesIn, find, scriptsIn, shell } from "./support.ts";
@@ -100,6 +100,23 @@ const PAGES = {
     const memory = { path: "/ops/oncall.md", content: "Page the second line." };
     await engine.api(`POST /v1/memory_stores/${id}/memories`, memory);
     return { prints: /create\t\/ops\/oncall.md[^]*Page the second line\./ };
+  },
+  async "docs/operating.md"(engine) {
+    await engine.detached("careful Hi");
+    await engine.detached("helper Hi");
+    await addTrigger(engine, "nightly");
+    return {
+      // The stand-in for curl ends the watch, which is the parent of the hook's shell.
+      files: { "bin/curl": '#!/bin/sh\ncat > sent; kill "$WATCH"\n', "bin/jq": "#!/bin/sh\ncat\n" },
+      before: 'chmod +x bin/* notify.sh; PATH="$PWD/bin:$PATH"',
+      replace: {
+        "ork runs watch\n": "",
+        "ork runs watch --status waiting | jq -r .runId": "",
+        "=./notify.sh": "='WATCH=$PPID ./notify.sh' || test $? -eq 143",
+      },
+      after: "cat sent",
+      prints: /\thelper\tok\t[^]*("agent":"careful","status":"waiting"[^]*){2}/,
+    };
   },
   "docs/prompts.md": () => ({
     files: { "agents/triage.yaml": `kind: Agent\nname: triage\nmodel: ${model}\n` },

@@ -87,6 +87,7 @@ export function testContext(options: OrkOptions = {}, onWrite = () => {}) {
       text: unexpected,
       secret: unexpected,
       compose: unexpected,
+      fullScreen: () => unexpected({ message: "a full screen" }),
       keepTyping: () => Promise.resolve(() => {}),
       ...options.prompts,
     },

@@ -131,7 +131,7 @@ export function emulator(
       const { active } = device.buffer;
       return Array.from(
         { length: active.length },
-        (_, row) => active.getLine(row)!.translateToString().trimEnd(),
+        (_, row) => active.getLine(row)!.translateToString(false, 0, device.cols).trimEnd(),
       ).join("\n").trimEnd();
     },
     /** The cell where `text` first starts, whose colours and attributes can then be asked for. */

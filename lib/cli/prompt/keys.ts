@@ -47,6 +47,8 @@ const SEQUENCE_NAMES: Readonly<Record<string, string>> = {
   "4~": "end",
   "8~": "end",
   "3~": "delete",
+  "5~": "page-up",
+  "6~": "page-down",
 };
 
 /** An escape sequence, Alt with a key, a run of text, or one control character. */

@@ -12,6 +12,7 @@ export function lazyPrompter(context: () => Context): Prompter {
     text: async (question) => (await load()).text(question),
     secret: async (question) => (await load()).secret(question),
     compose: async (question) => (await load()).compose(question),
+    fullScreen: async (view) => (await load()).fullScreen(view),
     keepTyping: async (listener) => (await load()).keepTyping(listener),
   };
 }

@@ -12,6 +12,7 @@ import { Chooser } from "./choose.ts";
 import { Composer } from "./compose.ts";
 import { Dialog, type Widget } from "./dialog.ts";
 import { Draft } from "./draft.ts";
+import { showFullScreen } from "./full_screen.ts";
 import { Keyboard } from "./keyboard.ts";
 import { LineInput } from "./line.ts";
 import { Picker } from "./pick.ts";
@@ -60,6 +61,7 @@ export function terminalPrompter(context: Context, tty: Tty = systemTty(context)
         keyboard.typedAhead = new Draft();
         return dialog.ask(new Composer({ ...question, draft, edit: (text) => dialog.edit(text) }));
       }),
+    fullScreen: (view) => keyboard.during(() => showFullScreen(context, keyboard, view)),
     keepTyping(listener: TypingListener): Promise<() => void> {
       keyboard.listener = listener;
       const release = keyboard.hold();

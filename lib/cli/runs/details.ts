@@ -103,7 +103,7 @@ export async function printDetails(
 }
 
 /** The transcript, with the time at which each step began, and the date whenever that changes. */
-function* timedTranscript(
+export function* timedTranscript(
   events: readonly RunEvent[],
   { canvas, timeZone }: { canvas: DetailCanvas; timeZone: string },
 ): Generator<string[]> {

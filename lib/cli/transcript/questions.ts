@@ -40,11 +40,19 @@ export function terminalAnswerer(
   };
 }
 
-/** The question about one call, outside a transcript. */
-export async function askForApproval(cli: Cli, call: ToolCall): Promise<Answer> {
+/** The question about one call, outside a transcript. Only a custom tool's call can be left. */
+export async function askOnce(
+  cli: Cli,
+  call: ToolCall,
+  signal = cli.signal,
+): Promise<Answer | undefined> {
   await showWhole(cli, call);
   const { prompts } = cli.context;
-  return await askAbout(call, { prompts, signal: cli.signal, onlyThisCall: true }) as Answer;
+  return await askAbout(call, { prompts, signal, onlyThisCall: true }) as Answer | undefined;
+}
+
+export async function askForApproval(cli: Cli, call: ToolCall): Promise<Answer> {
+  return (await askOnce(cli, call))!;
 }
 
 /** For a transcript that does not show calls itself. */
