@@ -12,7 +12,7 @@ function introduce({ messages }: Cli, run: WatchedRun): Promise<void> {
 }
 
 /** Asks about each call that the run waits on, one at a time. */
-export const answerCalls: Action = async (cli, runs, run) => {
+export async function answerCalls(cli: Cli, runs: Runs, run: WatchedRun): Promise<string> {
   const { id } = run;
   let told = `Run ${id} still waits.`;
   await introduce(cli, run);
@@ -29,9 +29,9 @@ export const answerCalls: Action = async (cli, runs, run) => {
     told = `${done} ${call.name ?? "the call"} in run ${id}.`;
   }
   return told;
-};
+}
 
-export const cancelRun: Action = async (cli, runs, run) => {
+export async function cancelRun(cli: Cli, runs: Runs, run: WatchedRun): Promise<string> {
   const { id } = run;
   await introduce(cli, run);
   if (!await cli.context.prompts.confirm({ message: "Cancel this run?", signal: runs.signal })) {
@@ -42,4 +42,4 @@ export const cancelRun: Action = async (cli, runs, run) => {
   return status === "running"
     ? "Asked the run to stop. The engine may finish its turn first."
     : `Cancelled run ${id}.`;
-};
+}

@@ -25,6 +25,7 @@ type Request = "quit" | { action: Action; run: WatchedRun };
 
 const FAILURES: readonly string[] = ["error", "interrupted", "unmet"];
 const MOST_FINISHED = 100;
+const MOST_WARNINGS = 10;
 const NOTICE_MS = 8000;
 const LONGEST_SILENCE_MS = 10_000;
 const PAGE = 10;
@@ -41,6 +42,8 @@ export class WatchScreen {
   /** While the list first fills, the selection stays at its top. */
   #staysAtTop = true;
   #notice: { text: string; paint: Paint; until: number } | undefined;
+  /** Unset once the screen has closed. */
+  #warnings: string[] | undefined = [];
   #pager: Pager | undefined;
   #prices: PriceList | undefined;
 
@@ -59,13 +62,25 @@ export class WatchScreen {
       .sort(newestBy("finishedAt")).slice(0, MOST_FINISHED);
   }
 
-  /** A warning on stderr would be drawn over. */
-  warn(text: string): void {
+  /** A warning on stderr would be drawn over, so it shows in the frame, and is printed at the end. */
+  async warn(text: string): Promise<void> {
+    if (!this.#warnings) return await this.#cli.messages.warn(text);
+    this.#warnings = [...this.#warnings, text].slice(-MOST_WARNINGS);
     this.#tell(text, this.#style.yellow);
   }
 
   /** Resolves when the user quits. */
   async show(runs: Runs, watcher: RunWatcher): Promise<void> {
+    try {
+      await this.#showUntilQuit(runs, watcher);
+    } finally {
+      const warnings = this.#warnings ?? [];
+      this.#warnings = undefined;
+      for (const text of warnings) await this.warn(text);
+    }
+  }
+
+  async #showUntilQuit(runs: Runs, watcher: RunWatcher): Promise<void> {
     const { prompts } = this.#cli.context;
     void this.#loadPrices(runs).catch(() => {});
     while (true) {
@@ -104,6 +119,7 @@ export class WatchScreen {
 
   #press(key: string, runs: Runs): Request | undefined {
     const run = this.#current;
+    this.#notice = undefined;
     if (key === "a" && run?.status === "waiting") return { action: answerCalls, run };
     if (key === "c" && run && !isOver(run)) return { action: cancelRun, run };
     if (key === "q" || key === "escape") {

@@ -105,10 +105,11 @@ export class RunWatcher {
     ];
     try {
       await Promise.all(polls);
-    } finally {
-      this.#stop.abort();
+    } catch (error) {
+      this.#stop.abort(error);
       await Promise.allSettled(polls);
       await this.#options.cache.save();
+      throw error;
     }
   }
 

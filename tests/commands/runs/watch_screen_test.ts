@@ -112,7 +112,8 @@ Deno.test("an outage and a hook's failure show in the frame, and Ctrl-C restores
   isDown = false;
   await terminal.waitFor(/● live/);
   await terminal.press("C-c");
-  assert.deepEqual([await terminal.exited, await terminal.screen()], [130, ""]);
+  assert.equal(await terminal.exited, 130);
+  assert.match(await terminal.screen(), /^warning: the --on waiting hook failed.*\n?.*3$/);
 });
 
 Deno.test("a terminal that cannot be redrawn gets a line for each change", async () => {

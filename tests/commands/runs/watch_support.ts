@@ -38,7 +38,7 @@ export async function watched(behaviour = {}, config?: object) {
   const env = { PATH: Deno.env.get("PATH")!, XDG_STATE_HOME: dir.join("state") };
   const started: ReturnType<typeof engine.start>[] = [];
   const sweeps = () =>
-    engine.requests.filter((route) => /sessions\?include_archived=true.*limit=100$/.test(route));
+    engine.requests.filter((route) => /sessions\?.*include_archived=true.*limit=100$/.test(route));
   return {
     ...engine,
     clock,
@@ -58,11 +58,17 @@ export async function watched(behaviour = {}, config?: object) {
         env: { ...env, ...options.env },
       });
       started.push(watch);
+      /** A watch never ends by itself, so it is ended if the text is long in coming. */
+      const waitFor = (pattern: RegExp) =>
+        watch.waitFor(pattern).finally(
+          systemClock.after(60_000, () => watch.interrupts.terminate()),
+        );
       return {
         ...watch,
+        waitFor,
         /** Waits for the line of a change. */
         sees: (id: string, status: string) =>
-          watch.waitFor(new RegExp(`"runId":"${id}","agent":"\\w+","status":"${status}"`)),
+          waitFor(new RegExp(`"runId":"${id}","agent":"\\w+","status":"${status}"`)),
         stop() {
           watch.interrupts.terminate();
           return watch.result;

@@ -59,6 +59,8 @@ Deno.test("an old run that works and pauses between two polls is found, and an e
   const edited = await engine.detached("helper hi");
   await watch.sees(edited, "ok");
   await engine.later(HOUR_MS);
+  // The second pass began after the hour, so it ends with the run forgotten.
+  await engine.passed();
   await engine.passed();
   await engine.api(`POST /v1/sessions/${edited}`, { title: "Renamed" });
   await engine.message(old, "bash");
