@@ -2,6 +2,7 @@ import type { ApiClient } from "../api/client.ts";
 import type { Names } from "../api/names.ts";
 import type { Clock } from "../system/clock.ts";
 import type { StateStore } from "../system/state.ts";
+import type { Answer, ToolCall } from "./tools/calls.ts";
 
 /** What every operation on runs needs. Any number of runs can share one. */
 export interface RunContext {
@@ -13,6 +14,8 @@ export interface RunContext {
   readonly lacksBash?: (() => Promise<boolean>) | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly warn: (text: string) => void | Promise<void>;
+  /** Gets each answer to a call just before it is sent, and again if the sending is repeated. */
+  readonly onAnswer?: (call: ToolCall, answer: Answer) => Promise<void>;
   /** Replies that all runs share, such as the price list. */
   readonly cache: Map<string, Promise<unknown>>;
 }

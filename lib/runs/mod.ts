@@ -109,6 +109,8 @@ export {
   watchStatusOf,
 } from "./watch/watched.ts";
 export { RunWatcher } from "./watch/watcher.ts";
+export { RunWorker, type WorkerOptions } from "./watch/worker.ts";
+export { checkWorker } from "./watch/worker_checks.ts";
 
 export { type Budget, describeBudget, hasBudget } from "./cost/budget.ts";
 export { addCosts, formatCost, type PricedModel, PriceList } from "./cost/prices.ts";

@@ -19,7 +19,7 @@ import { type Contender, race } from "./measure.ts";
 import { patch } from "./patch.ts";
 import { npmStartup, startup } from "./startup.ts";
 import { stream } from "./stream.ts";
-import { watch } from "./watch.ts";
+import { watch, worker } from "./watch.ts";
 
 async function scaling(count: number, contender: (count: number) => Contender): Promise<Result[]> {
   const { small, large } = await race(
@@ -117,6 +117,7 @@ export const CASES: Readonly<Record<string, (setting: Setting) => Promise<Result
     roundTrips((delay) => ork(`${origin}/10/${delay}`, ["runs", "list"], lines(10)), 4),
 
   watch,
+  worker,
 
   start: ({ origin }) =>
     roundTrips(

@@ -1,5 +1,6 @@
 // `runs watch` on a stand-in engine with many runs: how soon it shows them, and what it costs.
 import { join } from "node:path";
+import { shellQuote } from "../../lib/base/shell.ts";
 import { systemClock } from "../../lib/system/clock.ts";
 import { onTerminal } from "../on_terminal.ts";
 import { type StandIn, startStandIn } from "../stand_in.ts";
@@ -10,6 +11,9 @@ const LONGEST_WAIT_MS = 180_000;
 
 interface Figures {
   requests: number;
+  /** Of each call that has been answered, in order. */
+  delaysMs: number[];
+  answers: number;
 }
 
 /** An engine of tests/support/busy_engine.ts, with a state folder of its own for ork. */
@@ -22,7 +26,7 @@ class Workspace implements AsyncDisposable {
     this.#env = { ...engine.env, XDG_STATE_HOME: join(directory, crypto.randomUUID()) };
   }
 
-  async control(order: Record<string, string | number> = {}): Promise<Figures> {
+  async control(order: Record<string, string | number | boolean> = {}): Promise<Figures> {
     const init = { method: "POST", body: JSON.stringify(order) };
     return await (await fetch(this.#env.CONTROL_URL!, init)).json();
   }
@@ -148,4 +152,60 @@ async function tenThousand(directory: string): Promise<Result[]> {
 
 export async function watch({ directory }: Setting): Promise<Result[]> {
   return [...await thousand(directory), ...await tenThousand(directory)];
+}
+
+/** The delays of the next `count` calls, shortest first. */
+async function delaysOf(
+  workspace: Workspace,
+  count: number,
+  order: Parameters<Workspace["control"]>[0],
+): Promise<number[]> {
+  const before = (await workspace.control()).delaysMs.length;
+  let { delaysMs } = await workspace.control(order);
+  for (let waitedMs = 0; delaysMs.length < before + count; waitedMs += 250) {
+    if (waitedMs > LONGEST_WAIT_MS) throw new Error("a call was never answered");
+    await systemClock.sleep(250);
+    ({ delaysMs } = await workspace.control());
+  }
+  return delaysMs.slice(before).sort((a, b) => a - b);
+}
+
+export async function worker({ directory }: Setting): Promise<Result[]> {
+  await using workspace = new Workspace(await startStandIn("busy_engine.ts"), directory);
+  await workspace.control({ latencyMs: 50 });
+  const ran = join(directory, "calls.txt");
+  const tool = `lookup=echo "$ORK_CALL_ID" >> ${shellQuote(ran)}`;
+  await using process = workspace.start(["runs", "watch", "--agent", "support", "--tool", tool]);
+  const held = async (count: number): Promise<number[]> => {
+    await workspace.control({ prompt: "wait and call", count });
+    await systemClock.sleep(count > 1 ? 6000 : 3000);
+    return await delaysOf(workspace, count, { release: true });
+  };
+  const [followed, atOnce]: [number[], number[]] = [[], []];
+  for (let round = 0; round < 7; round++) {
+    followed.push(...await held(1));
+    atOnce.push(...await delaysOf(workspace, 1, { prompt: "call", count: 1 }));
+  }
+  const crowds = [await held(200), await delaysOf(workspace, 200, { prompt: "call", count: 200 })];
+  await systemClock.sleep(3000);
+  const { answers, delaysMs: { length: calls } } = await workspace.control();
+  const handled = (await Deno.readTextFile(ran)).trimEnd().split("\n").length;
+  const delay = (what: string, ms: number[], mostMs: number): Result => {
+    const [median, longest] = [ms.toSorted((a, b) => a - b)[ms.length >> 1]!, Math.max(...ms)];
+    const times = `median ${median.toFixed(0)} ms (at most ${mostMs}), longest ${
+      longest.toFixed(0)
+    }`;
+    return [`${what}: ${times}`, median <= mostMs];
+  };
+  return [
+    delay("a call of a run that has been working", followed, 500),
+    delay("a call in a run's first moment", atOnce, 3000),
+    delay("200 working runs that call at once", crowds[0]!, 6000),
+    delay("200 new runs that call at once", crowds[1]!, 6000),
+    [
+      `${calls} calls, ${handled} handled, ${answers} answers`,
+      handled === calls && answers === calls,
+    ],
+    memory("the worker", { ms: 0, mb: process.mb }, 200),
+  ];
 }

@@ -131,10 +131,18 @@ const PAGES = {
       prints: /You said: Review this change: \+new[^]*Now the FIXMEs[^]*You said: Hi/,
     };
   },
-  "docs/tools.md": () => ({
-    files: { ".mcp.json": JSON.stringify({ mcpServers: { notes: FAKE_SERVER } }) },
-    prints: /You said: What is in my notes[^]*name: lookup[^]*name: notes__echo/,
-  }),
+  async "docs/tools.md"(engine) {
+    await engine.ork("agent update careful --name support");
+    await engine.detached("support Hi");
+    return {
+      files: { ".mcp.json": JSON.stringify({ mcpServers: { notes: FAKE_SERVER } }) },
+      replace: {
+        "tools.yaml --approve '*'":
+          `tools.yaml --approve '*' --on 'ok=kill $PPID' || test $? -eq 143`,
+      },
+      prints: /You said: What is in my notes[^]*name: lookup[^]*name: notes__echo[^]*"status":"ok"/,
+    };
+  },
   async "docs/scripting.md"(engine) {
     const session = await engine.detached("helper Hi");
     const { data: [thread] } = await engine.api(`GET /v1/sessions/${session}/threads`);

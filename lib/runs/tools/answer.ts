@@ -60,6 +60,7 @@ export async function sendAnswers(
     const logged = await loggedAnswers(context, id);
     return calls.every((call) => logged.has(call.id));
   }
+  for (const call of calls) await context.onAnswer?.(call, answer);
   await sendOnce(context, { id, events: calls.map((call) => answerEvent(call, answer)), isLogged });
 }
 

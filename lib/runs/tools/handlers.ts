@@ -27,6 +27,15 @@ export interface Handlers {
   /** Holds the claims on calls. */
   state: StateStore;
   interrupts: Pick<Interrupts, "protect" | "forced">;
+  /** Claims a call against other machines. It gives false if one of them may have run it. */
+  claim?(call: ToolCall, signals: ClaimSignals): Promise<boolean>;
+}
+
+export interface ClaimSignals {
+  /** Stops an attempt whose handler has not started. */
+  signal: AbortSignal;
+  /** Aborts once the call needs no answer. It stops the handler too. */
+  withdrawn?: AbortSignal | undefined;
 }
 
 /**

@@ -6,20 +6,23 @@ import { fetchSession, type RunSession } from "../log/session.ts";
 import { loggedAnswers, sendAnswers } from "./answer.ts";
 import type { Answer, Hold, ToolCall } from "./calls.ts";
 import { Claims } from "./claims.ts";
-import { type Handler, handlerFor, type Handlers, inputFailure, runHandler } from "./handlers.ts";
+import {
+  type ClaimSignals,
+  type Handler,
+  handlerFor,
+  type Handlers,
+  inputFailure,
+  runHandler,
+} from "./handlers.ts";
 import { denialsOf, mustRefuse } from "./rules.ts";
 
-export interface Attempt {
+export interface Attempt extends ClaimSignals {
   /** Whether a rule or a person has approved the call. */
   approved: boolean;
   /** Whether a person wants it run although it may have run before. */
   rerun: boolean;
   /** Whether this process sent the message whose turn made the call. */
   isOwnTurn: boolean;
-  /** Stops an attempt whose handler has not started. */
-  signal: AbortSignal;
-  /** Aborts once the call needs no answer. It stops the handler too. */
-  withdrawn?: AbortSignal | undefined;
 }
 
 /** `answered`: somebody else was first. `refused`: the run's denials cover the tool. */
@@ -63,6 +66,9 @@ export class LocalCalls {
     const handler = handlerFor(this.#handlers, call)!;
     const progress = await this.#claims.progressOf(call.id);
     if (progress === "answered") return progress;
+    const isAllowed = handler.server === undefined || attempt.approved;
+    const wentElsewhere = isAllowed && !progress &&
+      await this.#handlers.claim?.(call, attempt) === false;
     const [session, logged] = await Promise.all([
       // Read last of all, since another command may have stored a denial while this one waited.
       fetchSession(reader, this.#runId),
@@ -79,8 +85,8 @@ export class LocalCalls {
     }
     const invalid = await inputFailure(call, { handler, session });
     if (invalid) return await this.#send(reader, call, invalid);
-    if (progress === "started" && !attempt.rerun) return "stopped";
-    if (handler.server !== undefined && !attempt.approved) return "unapproved";
+    if ((progress === "started" || wentElsewhere) && !attempt.rerun) return "stopped";
+    if (!isAllowed) return "unapproved";
     signal.throwIfAborted();
     return await this.#handlers.interrupts.protect(this.#run(call, { handler, session, attempt }));
   }
