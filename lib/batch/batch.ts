@@ -136,11 +136,11 @@ export class Batch {
     try {
       for (const step of planned) {
         const isPaidFor = step.stage === "under way" || step.stage === "overrun";
-        await this.#scheduler.acquire({ isPaidFor, signal });
+        const release = await this.#scheduler.acquire({ isPaidFor, signal });
         const work = this.#finish(step, hooks).catch((error) => this.#stop.abort(error))
           .finally(() => {
             working.delete(work);
-            this.#scheduler.release();
+            release();
           });
         working.add(work);
       }

@@ -15,6 +15,11 @@ const OUTAGE_AFTER = 20;
 /** How long the batch waits when only overruns are at work: with trials left to start, and with none. */
 const STALL_MS = 5 * 60_000;
 const GRACE_MS = 2000;
+/**
+ * Cheap runs end first, so without this limit dear ones would fill every slot before the cost of one
+ * was known. One is allowed, so that a run which hangs holds up no other.
+ */
+const MOST_STRAGGLERS = 1;
 
 /**
  * An overrun is a run that has timed out. The engine finishes a turn despite an interrupt, so an
@@ -29,7 +34,9 @@ export class Scheduler {
   readonly #limits: Limits;
   readonly #clock: Clock;
   readonly #costs = new Map<string, number>();
+  readonly #underWay = new Set<{ startedAt: number }>();
   #slotsTaken = 0;
+  #slowestTrialMs = 0;
   #pricedTrials = 0;
   #dearestTrialUsd = 0;
   #hasUnpricedWork = false;
@@ -54,7 +61,8 @@ export class Scheduler {
   /** What a whole trial took, judges included. It predicts the cost of those under way. */
   recordTrial({ costUsd, isOk }: { costUsd: number | null; isOk: boolean }): void {
     if (costUsd === null) this.#hasUnpricedWork ||= isOk;
-    else this.#pricedTrials++;
+    // A run that broke off early says nothing of what a whole one costs.
+    else if (isOk) this.#pricedTrials++;
     this.#dearestTrialUsd = Math.max(this.#dearestTrialUsd, costUsd ?? 0);
   }
 
@@ -70,23 +78,26 @@ export class Scheduler {
     return false;
   }
 
-  /** Waits for a slot, which `release` gives back. Only one caller may wait at a time. */
+  /** Waits for a slot, and gives the function that releases it. Only one caller may wait at a time. */
   async acquire(
     { isPaidFor, signal }: { isPaidFor: boolean; signal: AbortSignal | undefined },
-  ): Promise<void> {
+  ): Promise<() => void> {
     signal?.throwIfAborted();
     while (!this.#hasRoom(isPaidFor)) {
       this.#isTrialWaiting = true;
       this.#watchForStall();
       await abortable(this.#changed.promise, signal).finally(() => this.#isTrialWaiting = false);
     }
+    const trial = { startedAt: this.#clock.now() };
+    this.#underWay.add(trial);
     this.#slotsTaken++;
     this.#watchForStall();
-  }
-
-  release(): void {
-    this.#slotsTaken--;
-    this.#notify();
+    return () => {
+      this.#slowestTrialMs = Math.max(this.#slowestTrialMs, this.#clock.now() - trial.startedAt);
+      this.#underWay.delete(trial);
+      this.#slotsTaken--;
+      this.#notify();
+    };
   }
 
   /**
@@ -129,8 +140,14 @@ export class Scheduler {
     if (taken >= concurrency) return false;
     if (isPaidFor || maxTotalCostUsd === undefined) return true;
     // One cheap run says little of the rest, so each known cost opens only one more slot.
-    return taken <= this.#pricedTrials &&
+    return taken <= this.#pricedTrials && this.#stragglers() <= MOST_STRAGGLERS &&
       this.costUsd + taken * this.#dearestTrialUsd < maxTotalCostUsd;
+  }
+
+  /** The trials that have taken longer than any that has ended, so that no known cost predicts theirs. */
+  #stragglers(): number {
+    const since = this.#clock.now() - this.#slowestTrialMs;
+    return [...this.#underWay].filter(({ startedAt }) => startedAt < since).length;
   }
 
   #notify(): void {

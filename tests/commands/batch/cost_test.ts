@@ -1,5 +1,6 @@
 // `--max-total-cost` and `-j` hold, whatever the runs do.
 import assert from "node:assert/strict";
+import { Scheduler } from "../../../lib/batch/scheduler.ts";
 import { systemClock } from "../../../lib/system/clock.ts";
 import { echo, holding, numbered, project, until } from "./support.ts";
 
@@ -51,6 +52,39 @@ Deno.test("under a cap, each known cost opens one more slot, up to -j and to wha
     }
     assert.equal((await started.result).code, exit);
   }
+});
+
+Deno.test("under a cap, nothing starts while two runs outlast all that have ended", async () => {
+  let time = 0;
+  const clock = { ...systemClock, now: () => time };
+  const scheduler = new Scheduler(clock, { concurrency: 32, maxTotalCostUsd: 5 });
+  const acquire = () => scheduler.acquire({ isPaidFor: false, signal: undefined });
+  const hasStarted = (slot) => Promise.race([slot.then(() => true), systemClock.sleep(20)]);
+  const runCheaply = async () => {
+    const release = await acquire();
+    time += 10;
+    scheduler.recordTrial({ costUsd: 0.01, isOk: true });
+    release();
+  };
+  for (let n = 0; n < 10; n++) await runCheaply();
+  const releaseFirst = await acquire();
+  time += 100;
+  const second = acquire();
+  assert.ok(await hasStarted(second), "one slow run holds up no other");
+  await runCheaply();
+  await runCheaply();
+  const next = acquire();
+  assert.ok(!await hasStarted(next));
+  releaseFirst();
+  assert.ok(await hasStarted(next));
+});
+
+Deno.test("runs that broke off early open no slot under a cap", async () => {
+  let count = 0;
+  await using p = await project({ "c.txt": numbered(40) }, {
+    script: (turn) => ++count <= 10 ? turn.crash() : turn.spend(THREE_DOLLARS),
+  });
+  assert.match((await p.ork(`${BATCH} -j 32 --max-total-cost 5`)).stderr, /2 ok, 10 error, \$6\./);
 });
 
 Deno.test("attempts that --retry-failed replaced count towards the cap", async () => {

@@ -79,6 +79,13 @@ for (
     ["--min-pass has failed", { a: "P/FP" }, "--min-pass 1", /under 100%/, 2],
     ["errors leave a doubt", { a: "P/P", b: "P/E" }, "", /errors hide the answer/, 26],
     ["the cap leaves a doubt", { a: "P/P", b: "P/FP" }, "--max-total-cost 0.004", /not made/, 5],
+    [
+      "the cap leaves only the rate in doubt",
+      { a: "P/FP", b: "P/FP", c: "P/FP", d: "P/P" },
+      "--max-total-cost 0.017",
+      /the pass rate may have got worse/,
+      20,
+    ],
     ["a crash follows a forbidden call", { a: "P/BP" }, "", /1 strict case/, 2, {
       a: { strict: true, expect: { tool_not_called: "bash" } },
     }],
