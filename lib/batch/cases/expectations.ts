@@ -23,6 +23,9 @@ const ANSWER_NAMES = [
   /label|solution|output|response|completion|category|class/,
 ];
 
+/** GSM8K and its kin give the working and then `#### 18`. No agent would repeat the working. */
+const WORKED_ANSWER = /\n#### (-?\d[\d,.]*)\s*$/;
+
 /** Reads `TEMPLATE` or `CHECK=TEMPLATE`. */
 export function parseExpectFlag(given: string): ExpectTemplate {
   const [prefix = "", name] = /^([a-z][a-z_-]{3,})=/i.exec(given) ?? [];
@@ -98,7 +101,13 @@ function fromFlag({ type, template }: ExpectTemplate, fields: Fields): Expectati
       ],
     });
   }
-  return { ...field, type, origin: "data" };
+  const final = WORKED_ANSWER.exec(textOf(field))?.[1];
+  const isOfAnswer = type === undefined || type === "contains" || type === "equals";
+  return {
+    ...final && isOfAnswer ? { value: final, written: final } : field,
+    type,
+    origin: "data",
+  };
 }
 
 function knownType(name: string): CheckType {

@@ -175,3 +175,12 @@ for (
     assert.deepEqual([code, message.test(stderr)], [2, true], stderr);
   });
 }
+
+Deno.test("of a worked answer that ends in #### and a number, only the number is expected", async () => {
+  const answers = ["Each has 600.\nTwo have <<2*600=1200>>1200.\n#### 1,200", "Notes\n#### Totals"];
+  const lines = answers.map((answer) => JSON.stringify({ prompt: "q", answer })).join("\n");
+  const expected = async (flag) =>
+    (await dryRun("c.jsonl", lines, "--judge=j", "--expect", flag)).cases.map(([, check]) => check);
+  assert.deepEqual(await expected("{{answer}}"), ["contains=1,200", `contains=${answers[1]}`]);
+  assert.equal((await expected("rubric={{answer}}"))[0], `rubric=${answers[0]}`);
+});
