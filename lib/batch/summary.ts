@@ -6,7 +6,7 @@ import { labelOf, type PinnedAgent } from "./agents.ts";
 import type { Case } from "./cases/mod.ts";
 import { type Gate, type GateVerdict, judgeGate } from "./gate.ts";
 import { type Assessment, assessRegression, detectableDrop, type Finding } from "./regression.ts";
-import { type CaseResult, judgeCostOf, keyOf, type Outcome } from "./result.ts";
+import { type CaseResult, judgeCostOf, keyOf, type Outcome, problemOf } from "./result.ts";
 import { quantile, signFlipTest, wilsonInterval } from "./statistics.ts";
 import type { Design } from "./trials.ts";
 
@@ -43,6 +43,12 @@ export type Comparison = Record<Change, string[]> & {
   pValue: number;
 };
 
+/** `id` is the case's. A run that was never started has no `runId`. */
+type NotPassedRun = Pick<CaseResult, "id" | "repeat" | "runId"> & {
+  outcome: Outcome;
+  problem: string;
+};
+
 export type AgentSummary = {
   agent: string;
   agentId: string;
@@ -63,6 +69,8 @@ export type AgentSummary = {
   p95Ms: number | null;
   /** The ids of the cases in which any run did not pass. */
   notPassed: string[];
+  /** Those runs, with the confirming ones. */
+  notPassedRuns: NotPassedRun[];
   /** `null` for the first agent. */
   comparison: Comparison | null;
 };
@@ -91,9 +99,13 @@ export interface Evaluation {
 /** The characters of an answer or a prompt that a report shows. */
 const LONGEST_SHOWN = 30_000;
 
+export function shownText(text: string): string {
+  return abridge(text, LONGEST_SHOWN);
+}
+
 /** What an eval keeps in memory of a result. The results file has the whole answer. */
 export function forReports({ value: _value, answer, ...result }: CaseResult): CaseResult {
-  return { ...result, answer: answer && abridge(answer, LONGEST_SHOWN) };
+  return { ...result, answer: answer && shownText(answer) };
 }
 
 export function evaluate(
@@ -115,7 +127,7 @@ export function evaluate(
   }));
   const assessment = gate.failOnRegression ? assess(compared, repeat) : undefined;
   const rows = cases.map((item, index) => ({
-    case: { ...item, prompt: abridge(item.prompt, LONGEST_SHOWN) },
+    case: { ...item, prompt: shownText(item.prompt) },
     trials: caseRunsOf(table[index]!, assessment?.cases[index]),
   }));
   const summaries = agents.map((agent, index): AgentSummary => ({
@@ -125,6 +137,7 @@ export function evaluate(
     ...figuresOf(table.flatMap((row) => row[index]!.slice(0, repeat)), rows.length),
     notPassed: rows.filter(({ trials }) => trials[index]!.outcome !== "pass")
       .map((row) => row.case.id),
+    notPassedRuns: rows.flatMap((row) => notPassedRunsOf(row.case.id, row.trials[index]!.results)),
     comparison: index === 0 ? null : compare(rows, { index, repeat }),
   }));
   const { wantsRuns, ...verdict } = judgeGate(gate, { cases: compared, repeat, assessment });
@@ -166,6 +179,17 @@ function roundsOf(
     if (!result && rounds.length >= repeat) return rounds;
     rounds.push(result);
   }
+}
+
+function notPassedRunsOf(id: string, rounds: Rounds): NotPassedRun[] {
+  return rounds.flatMap((result, round) => {
+    const { pass, runId = null, outcome = "error" } = result ?? {};
+    return pass ? [] : { id, repeat: round + 1, runId, outcome, problem: whyNotPassed(result) };
+  });
+}
+
+export function whyNotPassed(result: CaseResult | undefined): string {
+  return result ? problemOf(result) ?? "" : "the run was never started";
 }
 
 function assess(
@@ -216,7 +240,7 @@ function changeOf(before: Rounds, after: Rounds, finding: Finding | undefined): 
 function figuresOf(
   slots: Rounds,
   cases: number,
-): Omit<AgentSummary, "agent" | "agentId" | "version" | "notPassed" | "comparison"> {
+): Omit<AgentSummary, "agent" | "agentId" | "version" | `notPassed${string}` | "comparison"> {
   const results = slots.filter((result) => result !== undefined);
   const count = (wanted: Outcome): number =>
     results.filter(({ outcome }) => outcome === wanted).length;

@@ -7,6 +7,15 @@ import { against, ending, memory, ork, type Result, type Setting, time } from ".
 import { type Contender, type Measurement, race } from "./measure.ts";
 
 const BARE_SCRIPT = join(import.meta.dirname!, "bare_batch.ts");
+const CHROMIUM = [
+  "chromium",
+  "--headless",
+  "--disable-background-networking",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND",
+  // The sandbox does not start as root.
+  ...Deno.uid() === 0 ? ["--no-sandbox"] : [],
+];
 
 interface Load {
   command?: "batch" | "eval";
@@ -54,7 +63,11 @@ export async function size({ directory }: Setting): Promise<Result[]> {
     Array.from({ length: count }, (_, n) => `- id: ${n}\n  prompt: ticket ${n}\n  expect: [a, b]\n`)
       .join("");
   await Deno.writeTextFile(path("long.yaml"), list(40_000));
-  await Deno.writeTextFile(path("200.yaml"), list(200));
+  // All but one fail, so that their transcripts are read too.
+  await Deno.writeTextFile(
+    path("200.yaml"),
+    list(200).replace(/(?<!t 0\n +expect: )\[a, b\]/g, "z"),
+  );
   await using engine = await startStandIn("instant_engine.ts");
   const evaluate = (flags: string[], check: Contender["check"]): Contender => ({
     argv: ork("", ["eval", "triage", ...flags], check).argv,
@@ -65,7 +78,7 @@ export async function size({ directory }: Setting): Promise<Result[]> {
   const { read, reported } = await race({
     read: evaluate(["--cases", path("long.yaml"), "--dry-run"], ending(/40000 cases/)),
     reported: evaluate(
-      ["--cases", path("200.yaml"), "--prompt", "500000 bytes on {{prompt}}", ...reports],
+      ["--cases", path("200.yaml"), "--prompt=500000 bytes {{prompt}}", "--min-pass=0", ...reports],
       () => assert.equal(Deno.readTextFileSync(path("r.csv")).match(/cut from/g)?.length, 200),
     ),
   }, { rounds: 1 });
@@ -73,6 +86,29 @@ export async function size({ directory }: Setting): Promise<Result[]> {
     memory(`a YAML list of 2 MB in ${time(read)}`, read, 250),
     memory(`reports of 200 answers of 500 KB in ${time(reported)}`, reported, 250),
   ];
+}
+
+/** How much longer Chromium takes over the page of 2,000 cases, half of them wrong, than over one of two. */
+export async function report({ directory }: Setting): Promise<Result[]> {
+  await using engine = await startStandIn("instant_engine.ts");
+  async function opening(cases: number): Promise<Contender> {
+    const [table, page] = [join(directory, "mixed.csv"), join(directory, `${cases}.html`)];
+    const pair = "Route this,billing\nRoute that,sales\n";
+    await Deno.writeTextFile(table, `prompt,expect\n${pair.repeat(cases / 2)}`);
+    const flags = ["--cases", table, "--repeat=2", "--jobs=16", "--min-pass=0", "--report", page];
+    const writing = ork("", ["eval", "triage", ...flags], ending(/Gate passed/));
+    await race({ writing: { ...writing, env: engine.env } }, { rounds: 0 });
+    return {
+      argv: [...CHROMIUM, `--user-data-dir=${join(directory, "profile")}`, "--dump-dom", page],
+      check: ending(/<\/html>/),
+    };
+  }
+  const { small, large } = await race(
+    { small: await opening(2), large: await opening(2000) },
+    { rounds: 5 },
+  );
+  const extraMs = Math.round(large.ms - small.ms);
+  return [[`2000 cases open in ${extraMs} ms more than two (at most 1000)`, extraMs <= 1000]];
 }
 
 export async function batch({ directory }: Setting): Promise<Result[]> {

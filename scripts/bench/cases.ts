@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { onTerminal } from "../on_terminal.ts";
 import { LAST_WORDS, serveAnswer, SHAPES } from "./answer.ts";
-import { batch, size } from "./batch.ts";
+import { batch, report, size } from "./batch.ts";
 import {
   against,
   CURL,
@@ -54,6 +54,7 @@ export const CASES: Readonly<Record<string, (setting: Setting) => Promise<Result
   npm: npmStartup,
   batch,
   size,
+  report,
   patch,
   stream,
 

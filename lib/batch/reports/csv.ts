@@ -1,8 +1,7 @@
 // For a spreadsheet: a row for each run.
 import { formatCsv } from "../../base/csv.ts";
 import { escapeUnsafe } from "../../base/text.ts";
-import type { Evaluation } from "../summary.ts";
-import { whyNotPassed } from "./wording.ts";
+import { type Evaluation, whyNotPassed } from "../summary.ts";
 
 const HEADER = [
   "id",

@@ -1,8 +1,8 @@
 // JUnit XML: a suite for each agent, and a test for each case.
 import type { Case } from "../cases/mod.ts";
-import type { CaseRuns, Evaluation } from "../summary.ts";
+import { type CaseRuns, type Evaluation, whyNotPassed } from "../summary.ts";
 import { type Markup, markup } from "./markup.ts";
-import { agentLabel, tellingResult, whyNotPassed } from "./wording.ts";
+import { agentLabel, tellingResult } from "./wording.ts";
 
 export function junitReport({ summary, rows }: Evaluation): string {
   const suites = summary.agents.map((agent, index) => {

@@ -1,6 +1,6 @@
 // For a pull request. Foreign text stands only in code, where no link, mention or tag is live.
 import { escapeUnsafe, safeLine, shorten } from "../../base/text.ts";
-import type { CaseRow, Evaluation } from "../summary.ts";
+import { type CaseRow, type Evaluation, whyNotPassed } from "../summary.ts";
 import {
   agentLabel,
   describeComparison,
@@ -11,7 +11,6 @@ import {
   notesOn,
   notPassed,
   tellingResult,
-  whyNotPassed,
 } from "./wording.ts";
 
 // These keep a report well within the 65,536 characters of a comment on GitHub.
@@ -79,6 +78,7 @@ function details(rows: readonly CaseRow[]): string[] {
         item.strict ? ", strict" : ""
       }${passes}`,
       code(whyNotPassed(result)),
+      result?.runId ? `Run: ${code(result.runId)}` : "",
       `Prompt:\n\n${block(item.prompt)}`,
       result?.answer ? `Answer:\n\n${block(result.answer)}` : "",
     ];

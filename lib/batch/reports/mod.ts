@@ -1,8 +1,10 @@
 import { invalidValue } from "../../base/errors.ts";
 import { listWords } from "../../base/text.ts";
+import type { Runs } from "../../runs/mod.ts";
 import type { Evaluation } from "../summary.ts";
 
-export type ReportWriter = (evaluation: Evaluation) => string;
+/** `runs` is for what the results do not hold. */
+export type ReportWriter = (evaluation: Evaluation, runs: Runs) => string | AsyncIterable<string>;
 
 const WRITERS = new Map<string, () => Promise<ReportWriter>>([
   [".md", async () => (await import("./markdown.ts")).markdownReport],

@@ -3,7 +3,7 @@ import { countOf } from "../../base/text.ts";
 import { formatCost } from "../../runs/mod.ts";
 import { labelOf } from "../agents.ts";
 import type { Case } from "../cases/mod.ts";
-import { type CaseResult, problemOf } from "../result.ts";
+import type { CaseResult } from "../result.ts";
 import {
   type AgentSummary,
   type CaseRow,
@@ -95,13 +95,20 @@ export function listChanges(comparison: Comparison, write = (id: string): string
   });
 }
 
-/** The cases that the last agent did not pass: strict ones and regressions first. */
+/** Strict cases and regressions, the last agent's other failures, other agents' failures, the rest. */
+export function worstFirst(rows: readonly CaseRow[]): CaseRow[] {
+  const rankOf = ({ case: { strict }, trials }: CaseRow): number => {
+    const { outcome, change, mayHaveRegressed } = trials.at(-1)!;
+    if (outcome === "pass") return trials.some((trial) => trial.outcome !== "pass") ? 3 : 4;
+    return strict || change === "broken" ? 0 : mayHaveRegressed ? 1 : 2;
+  };
+  return rows.toSorted((a, b) => rankOf(a) - rankOf(b));
+}
+
+/** The cases that the last agent did not pass, worst first. */
 export function notPassed(rows: readonly CaseRow[]): { item: Case; trial: CaseRuns }[] {
-  const rankOf = ({ item, trial }: { item: Case; trial: CaseRuns }): number =>
-    item.strict || trial.change === "broken" ? 0 : trial.mayHaveRegressed ? 1 : 2;
-  return rows.map((row) => ({ item: row.case, trial: row.trials.at(-1)! }))
-    .filter(({ trial }) => trial.outcome !== "pass")
-    .sort((a, b) => rankOf(a) - rankOf(b));
+  return worstFirst(rows).map((row) => ({ item: row.case, trial: row.trials.at(-1)! }))
+    .filter(({ trial }) => trial.outcome !== "pass");
 }
 
 export function describeGate({ gate: { passed, rules, failures } }: Summary): string {
@@ -133,12 +140,8 @@ export function notesOn(
   ].filter((note) => note !== false);
 }
 
-export function whyNotPassed(result: CaseResult | undefined): string {
-  return result ? problemOf(result) ?? "" : "the run was never started";
-}
-
-/** The run that best shows why a trial did not pass. */
+/** The run that best shows why a trial did not pass, or else its first. */
 export function tellingResult({ results }: CaseRuns): CaseResult | undefined {
   return results.find((result) => result?.outcome === "fail") ??
-    results.find((result) => !result?.pass);
+    results[Math.max(0, results.findIndex((result) => !result?.pass))];
 }

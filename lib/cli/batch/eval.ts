@@ -50,7 +50,7 @@ export async function runEval(
   try {
     const evaluation = await runAndScore(cli, batch, request);
     // The summary comes last, so that it ends with the verdict, and comes even if a report fails.
-    await writeReports(cli, reports, evaluation).finally(() =>
+    await writeReports(cli, reports, { evaluation, runs: batch.runs }).finally(() =>
       printSummary(cli, evaluation).catch(ignoreClosedPipe)
     );
     await batch.forgetIfFinished();
@@ -83,8 +83,9 @@ async function runAndScore(cli: Cli, batch: Batch, request: EvalRequest): Promis
       ...hooks,
       async onResult(result): Promise<void> {
         if (result.outcome !== "error") return;
+        const run = result.runId ? ` (${result.runId})` : "";
         await progress.problem(
-          `case ${quote(result.id)} of ${agentLabel(result)}: ${problemOf(result)}`,
+          `case ${quote(result.id)} of ${agentLabel(result)}${run}: ${problemOf(result)}`,
         );
       },
     }));

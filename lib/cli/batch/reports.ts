@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { cannot, quote, reasonOf, UsageError } from "../../base/errors.ts";
 import { type ReportWriter, reportWriterFor } from "../../batch/reports/mod.ts";
 import type { Evaluation } from "../../batch/summary.ts";
+import type { Runs } from "../../runs/mod.ts";
 import { checkWritable, statIfPresent, writeFileAtomically } from "../../system/files.ts";
 import type { Cli } from "../cli.ts";
 import { realPathOf } from "./input.ts";
@@ -52,11 +53,16 @@ async function isAmong(path: string, others: Iterable<string>): Promise<boolean>
 export async function writeReports(
   { messages }: Cli,
   reports: readonly Report[],
-  evaluation: Evaluation,
+  { evaluation, runs }: { evaluation: Evaluation; runs: Runs },
 ): Promise<void> {
   for (const { name, path, write } of reports) {
     await Deno.mkdir(dirname(path), { recursive: true }).catch(cannot("write", name));
-    await writeFileAtomically(path, write(evaluation));
+    const text = write(evaluation, runs);
+    await writeFileAtomically(path, typeof text === "string" ? text : encoded(text));
     await messages.hint(`Wrote ${name}`);
   }
+}
+
+async function* encoded(parts: AsyncIterable<string>): AsyncGenerator<Uint8Array> {
+  for await (const part of parts) yield new TextEncoder().encode(part);
 }

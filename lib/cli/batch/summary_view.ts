@@ -12,9 +12,8 @@ import {
   notesOn,
   notPassed,
   tellingResult,
-  whyNotPassed,
 } from "../../batch/reports/wording.ts";
-import type { Evaluation, Summary } from "../../batch/summary.ts";
+import { type Evaluation, type Summary, whyNotPassed } from "../../batch/summary.ts";
 import type { Cli } from "../cli.ts";
 import type { Block, Column } from "../output/view.ts";
 
@@ -73,12 +72,13 @@ function explanations({ summary, rows }: Evaluation): Block[] {
     return [
       `  ${item.id}${passes}: ${shorten(whyNotPassed(result), LONGEST_REASON)}`,
       ...answer ? [`    answer: ${answer}`] : [],
+      ...result?.runId ? [`    run: ${result.runId}`] : [],
     ];
   });
   const hidden = short.length - MOST_EXPLAINED;
   return [
     `Not passed by ${agentLabel(summary.agents.at(-1)!)}:`,
     ...lines,
-    ...hidden > 0 ? [`  and ${hidden} more, which --report lists`] : [],
+    ...hidden > 0 ? [`  and ${hidden} more, which --json and --report list`] : [],
   ].map((line) => ({ line }));
 }

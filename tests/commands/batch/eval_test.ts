@@ -24,10 +24,11 @@ Deno.test("the summary compares each agent with the first", async () => {
   await using p = await versions("abc", "abd");
   const { code, stdout, stderr } = await p.ork(`${BOTH} --fail-on-regression`);
   assert.equal(
-    stdout.replace(/\d+ms/g, "T"),
+    stdout.replace(/\d+ms/g, "T").replace(/ses_\w+/, "ID"),
     `Not passed by helper@2:
   c (passed 0 of 6): contains: the answer lacks "right"
     answer: wrong
+    run: ID
 
 4 cases
 AGENT\tPASSED\tRATE\t95% INTERVAL\tWRONG\tERRORS\tCOST\tMEDIAN\tP95
@@ -63,7 +64,7 @@ Deno.test("--json gives the summary as data, and result lines gain pass and chec
     totalCostUsd: 0.0087,
     gate: { passed: false, rules: ["every case passes"], failures: ["2 of 4 cases did not pass"] },
   });
-  const { agentId, interval, medianMs, p95Ms, ...figures } = last;
+  const { agentId, interval, medianMs, p95Ms, notPassedRuns, ...figures } = last;
   assert.deepEqual(figures, {
     agent: "helper",
     version: 2,
@@ -95,6 +96,10 @@ Deno.test("--json gives the summary as data, and result lines gain pass and chec
   assert.deepEqual(interval.map((end) => end.toFixed(3)), ["0.150", "0.850"]);
   assert.deepEqual([first.comparison, first.agentId, medianMs <= p95Ms], [null, agentId, true]);
   const lines = (await p.results()).filter(({ version }) => version === 2);
+  assert.deepEqual(notPassedRuns.map(({ problem: _, ...run }) => run), [
+    { id: "b", repeat: 1, runId: lines[1].runId, outcome: "error" },
+    { id: "c", repeat: 1, runId: lines[2].runId, outcome: "fail" },
+  ]);
   assert.deepEqual(lines.slice(0, 3).map(({ pass, outcome, checks }) => [pass, outcome, checks]), [
     [true, "pass", [{ type: "contains", expected: "right", pass: true }]],
     [false, "error", []],

@@ -19,17 +19,18 @@ const ANSWERS = {
 export async function reported() {
   const cases = Object.keys(ANSWERS).map((id) => ({ id, prompt: id, expect: "billing" }));
   const p = await project({ "c.json": JSON.stringify(cases) }, {
-    script(turn) {
+    async script(turn) {
       const answer = ANSWERS[turn.prompt][turn.agent.version - 1];
       if (answer === undefined) throw new Error("<b>overloaded</b>");
+      if (answer === HOSTILE) await turn.tool("bash", { [HOSTILE_ID]: HOSTILE }, `out ${HOSTILE}`);
       return turn.say(answer);
     },
   });
   await p.revise();
   const flags = ["md", "xml", "csv", "html"].map((kind) => `--report reports/r.${kind}`).join(" ");
-  const { code, stderr } = await p.ork(
+  const { code, stdout, stderr } = await p.ork(
     `eval helper@1 helper@2 --cases c.json --fail-on-regression ${flags}`,
   );
   assert.equal(code, 7, stderr);
-  return p;
+  return { ...p, stdout, stderr };
 }

@@ -44,39 +44,77 @@ async function inChromium(report: string, look: (page) => unknown, { width = 120
   return { ...JSON.parse(decodeURIComponent(seen)), requests };
 }
 
-Deno.test("the page charts the rates, sets answers side by side, and filters", async () => {
+Deno.test("the page opens on what went wrong, with the transcripts side by side", async () => {
   await using p = await reported();
   const seen = await inChromium(await p.dir.read("reports/r.html"), (page) => {
     const all = (selector, within = page) => [...within.querySelectorAll(selector)];
-    const box = (element) => element.getBoundingClientRect();
-    const [before, after] = all("section", all("article")[1]).map((side) => all("pre", side)[0]);
+    const texts = (selector, within) => all(selector, within).map((found) => found.textContent);
+    const cases = all(".case");
+    const sides = all("section", cases[0]);
+    const [before, after] = sides.map((side) => side.getBoundingClientRect());
+    const [first, second] = all(".plot circle").map((point) => point.cy.baseVal.value);
     return {
       title: page.title,
-      live: all("script, img, a, i, link, [src]").length,
-      rates: all(".rate").map((bar) =>
-        (box(bar).width / box(bar.previousSibling).width).toFixed(2)
-      ),
-      answers: [before.textContent, after.textContent],
-      isSideBySide: box(before).top === box(after).top && box(before).right < box(after).left,
-      filters: all("label").map((label) => {
-        label.click();
-        const shown = all("h3").filter((heading) => heading.checkVisibility());
-        return [label.innerText.trim(), ...shown.map(({ firstChild }) => firstChild.data.trim())];
-      }),
+      live: all("script, img, a, i, link, [src]").map(({ localName }) => localName),
+      cases: cases.map((item) => [...texts("h3", item), item.open]),
+      steps: sides.map((side) => texts("ol pre", side)),
+      folds: texts(".verdict", cases[0]),
+      equalPasses: texts("ol pre", cases.at(-1)),
+      isSideBySide: before.top === after.top && before.right < after.left,
+      isBetterHigher: first < second,
     };
   });
   assert.deepEqual(seen, {
     title: "Eval of helper@2",
-    live: 0,
-    rates: ["0.60", "0.40"],
-    answers: ["billing", SHOWN],
+    live: ["script"],
+    cases: [[HOSTILE_ID, true], ["broke", true], ["never", true], ["mended", false], [
+      "same",
+      false,
+    ]],
+    steps: [["billing"], [`${HOSTILE_ID}: ${SHOWN}`, `out ${SHOWN}`, SHOWN]],
+    folds: ["Passed ×7", "Wrong ×7"],
+    equalPasses: ["billing"],
     isSideBySide: true,
-    filters: [
-      ["All (5)", "same", HOSTILE_ID, "mended", "never", "broke"],
-      ["Regressions (2)", HOSTILE_ID, "broke"],
-      ["Fixed (1)", "mended"],
-      ["Not passed (3)", HOSTILE_ID, "never", "broke"],
-    ],
+    isBetterHigher: true,
+    requests: ["/", "/report"],
+  });
+});
+
+Deno.test("the filters and the search narrow the cases together", async () => {
+  await using p = await reported();
+  const { filters, searches } = await inChromium(await p.dir.read("reports/r.html"), (page) => {
+    const all = (selector) => [...page.querySelectorAll(selector)];
+    const shown = () =>
+      all("h3, #none").filter((found) => found.checkVisibility()).map((found) => found.textContent);
+    const search = (text) => {
+      const [box] = all("[type=search]");
+      box.value = text;
+      box.dispatchEvent(new Event("input", { bubbles: true }));
+      return shown();
+    };
+    const searches = ["SALES", "bash <img src=x>", "(.*", ""].map(search);
+    const filters = all("label").map((label) => (label.click(), [label.textContent, ...shown()]));
+    return { filters, searches: [...searches, search("sales")] };
+  });
+  const every = [HOSTILE_ID, "broke", "never", "mended", "same"];
+  assert.deepEqual(filters, [
+    ["All 5", ...every],
+    ["Not passed 3", HOSTILE_ID, "broke", "never"],
+    ["Regressions 2", HOSTILE_ID, "broke"],
+    ["Fixed 1", "mended"],
+  ]);
+  assert.deepEqual(searches, [["never", "mended"], [HOSTILE_ID], ["No case matches."], every, [
+    "mended",
+  ]]);
+});
+
+Deno.test("markup that escaped into the page could neither run nor fetch", async () => {
+  await using p = await reported();
+  const live =
+    `<script>document.title = "ran"</script><img src="x" onerror="document.title = 'ran'">`;
+  const page = (await p.dir.read("reports/r.html")).replace("<main>", `<main>${live}`);
+  assert.deepEqual(await inChromium(page, ({ title }) => ({ title })), {
+    title: "Eval of helper@2",
     requests: ["/", "/report"],
   });
 });
