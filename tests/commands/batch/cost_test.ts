@@ -82,7 +82,10 @@ Deno.test("under a cap, nothing starts while two runs outlast all that have ende
 Deno.test("runs that broke off early open no slot under a cap", async () => {
   let count = 0;
   await using p = await project({ "c.txt": numbered(40) }, {
-    script: (turn) => ++count <= 10 ? turn.crash() : turn.spend(THREE_DOLLARS),
+    script(turn) {
+      turn.spend(++count <= 10 ? { input_tokens: 100 } : THREE_DOLLARS);
+      if (count <= 10) turn.crash();
+    },
   });
   assert.match((await p.ork(`${BATCH} -j 32 --max-total-cost 5`)).stderr, /2 ok, 10 error, \$6\./);
 });
