@@ -1,8 +1,13 @@
 import { type AgentVersion, fetchAgentVersion } from "../api/agent_versions.ts";
 import { AGENTS } from "../api/collections.ts";
 import type { Agent } from "../api/resources/agent.ts";
-import { asArray, asObject, type Json } from "../base/json.ts";
+import { asArray, asObject, type Json, type JsonObject } from "../base/json.ts";
 import { cached, type RunContext } from "./context.ts";
+
+export interface RunAgent extends AgentVersion {
+  /** What a draft replaces in the stored agent, as the engine takes it, and the marks of its runs. */
+  draft?: { overrides: JsonObject; metadata: Readonly<Record<string, string>> } | undefined;
+}
 
 /** An agent, with its tools exactly as they are stored. */
 export interface StoredAgent {
@@ -22,4 +27,10 @@ export function fetchAgent(
     storedAgent(await fetchAgentVersion(api, { id, version }, { beta: true, signal }));
   // A version never changes.
   return version === undefined ? load(context) : cached(context, `agent ${id}@${version}`, load);
+}
+
+/** The agent as its runs get it, which for a draft is with the overrides. */
+export async function fetchRunAgent(context: RunContext, wanted: RunAgent): Promise<StoredAgent> {
+  const { agent, tools } = await fetchAgent(context, wanted);
+  return storedAgent({ ...agent, tools, ...wanted.draft?.overrides });
 }

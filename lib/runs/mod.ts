@@ -9,7 +9,6 @@ export {
   DRAFT_KEY,
   draftOf,
   IgnoredSettingError,
-  type RunAgent,
   type RunSettings,
   type TurnSettings,
 } from "./settings.ts";
@@ -21,7 +20,7 @@ export { jsonIn } from "./json_answer.ts";
 export { MODEL_CHANGED_KEY } from "./attach.ts";
 export { titleFrom } from "./title.ts";
 export { findByKey } from "./keys.ts";
-export { fetchAgent } from "./agents.ts";
+export { fetchAgent, fetchRunAgent, type RunAgent } from "./agents.ts";
 export {
   costliestRuns,
   hasStatusIn,

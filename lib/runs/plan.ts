@@ -3,7 +3,7 @@ import { VAULTS } from "../api/collections.ts";
 import { MissingGroupError } from "../api/errors.ts";
 import { quote, UsageError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { fetchAgent, type StoredAgent, storedAgent } from "./agents.ts";
+import { fetchRunAgent } from "./agents.ts";
 import type { RunContext } from "./context.ts";
 import { BUDGET_KEY, budgetGuardrails, describeBudget } from "./cost/budget.ts";
 import { isSelfHosted } from "./environment.ts";
@@ -29,9 +29,7 @@ export async function planRun(
   const limit = describeBudget(budget);
   const needsAgent = deny.length > 0 || handlers || declaredTools.length > 0 || limit;
   const { overrides = {}, metadata: marks } = settings.agent.draft ?? {};
-  const stored = needsAgent
-    ? withOverrides(await fetchAgent(context, settings.agent), overrides)
-    : undefined;
+  const stored = needsAgent ? await fetchRunAgent(context, settings.agent) : undefined;
   const tools = stored && await planTools(context, stored, settings);
   const metadata = {
     ...settings.metadata,
@@ -58,11 +56,6 @@ export async function planRun(
     guardrail_ids: guardrailIds,
   };
   return { request: { agent, metadata, environmentId, vaultIds }, approve, handlers };
-}
-
-/** Denials and handlers are checked against the tools that the run will have. */
-function withOverrides({ agent, tools }: StoredAgent, overrides: JsonObject): StoredAgent {
-  return storedAgent({ ...agent, tools, ...overrides });
 }
 
 /** The `agent` of the request, in the shortest form that says it all. */

@@ -1,10 +1,10 @@
 // What a caller can ask of a run, and the check that the server did it.
-import type { AgentVersion } from "../api/agent_versions.ts";
 import { METADATA_LIMITS } from "../api/metadata.ts";
 import { type Agent, readAgent, type Tool } from "../api/resources/agent.ts";
 import { OrkError, quote, UsageError } from "../base/errors.ts";
 import { asArray, asObject, type JsonObject } from "../base/json.ts";
 import { listWords } from "../base/text.ts";
+import type { RunAgent } from "./agents.ts";
 import type { Budget } from "./cost/budget.ts";
 import type { RunSession } from "./log/session.ts";
 import type { Answering } from "./tools/answering.ts";
@@ -24,11 +24,6 @@ export const DRAFT_KEY = "ork_draft";
 export function draftOf({ metadata }: RunSession): { label: string; digest: string } | undefined {
   const [, label, digest] = /^(.+)@(\w+)$/s.exec(metadata[DRAFT_KEY] ?? "") ?? [];
   return label && digest ? { label, digest } : undefined;
-}
-
-export interface RunAgent extends AgentVersion {
-  /** What a draft replaces in the stored agent, as the engine takes it, and the marks of its runs. */
-  draft?: { overrides: JsonObject; metadata: Readonly<Record<string, string>> } | undefined;
 }
 
 /** Environments and vaults go by name or id. */

@@ -1,8 +1,7 @@
 // Who gets a message's folders: whether they can run bash, and what they were sent before.
-import type { AgentVersion } from "../../api/agent_versions.ts";
 import type { Agent } from "../../api/resources/agent.ts";
 import { quote } from "../../base/errors.ts";
-import { fetchAgent } from "../agents.ts";
+import { fetchAgent, fetchRunAgent, type RunAgent } from "../agents.ts";
 import type { RunContext } from "../context.ts";
 import type { RunSession } from "../log/session.ts";
 import { policyFor } from "../tools/calls.ts";
@@ -10,7 +9,7 @@ import { denialsOf, isDenied, type ToolPattern } from "../tools/rules.ts";
 
 export interface Recipient {
   /** The run that is continued, or the agents of new runs. */
-  to: RunSession | readonly AgentVersion[];
+  to: RunSession | readonly RunAgent[];
   deny?: readonly ToolPattern[] | undefined;
 }
 
@@ -33,7 +32,10 @@ export async function whyNoBash(
   const load = async (version: Parameters<typeof fetchAgent>[1]): Promise<Agent> =>
     (await fetchAgent(context, version)).agent;
   const hasBash = ({ tools }: Agent): boolean => policyFor(tools, BASH) !== "off";
-  for (const agent of "id" in to ? [to.agent] : await Promise.all(to.map(load))) {
+  const recipients = "id" in to
+    ? [to]
+    : await Promise.all(to.map((agent) => fetchRunAgent(context, agent)));
+  for (const { agent } of recipients) {
     if (hasBash(agent)) continue;
     const members = (agent.multiagent?.agents ?? []).filter(({ id }) => id !== agent.id);
     if ((await Promise.all(members.map(load))).some(hasBash)) continue;
