@@ -29,7 +29,10 @@ export default function batch(cli: Cli): AnyCommand {
   });
   return withOptions(chain, batchOptions())
     .addArgument(
-      completedWith(new Argument("<agent>", "Name or id of the agent, with any @VERSION"), AGENTS),
+      completedWith(
+        new Argument("<agent>", "Name or id of the agent, with any @VERSION, or a manifest"),
+        AGENTS,
+      ),
     )
     .action(async (agent, flags) => {
       const { runBatch } = await import("../lib/cli/batch/batch.ts");

@@ -1,5 +1,5 @@
 import { AGENTS } from "../lib/api/collections.ts";
-import { invalidValue } from "../lib/base/errors.ts";
+import { invalidValue, UsageError } from "../lib/base/errors.ts";
 import { listWords } from "../lib/base/text.ts";
 import { CHECK_TYPES } from "../lib/batch/checks/types.ts";
 import type { EvalFlags } from "../lib/cli/batch/eval.ts";
@@ -21,6 +21,10 @@ import { under } from "../lib/cli/runs/options.ts";
 const DETAILS = `Each case has an expect: a text that the answer must contain, or a map of checks. \
 They are ${listWords(CHECK_TYPES, "and")}. Each agent is compared with the first.
 
+--changed takes the place of the agents. It compares each changed agent in those manifests with \
+the published one. --cases is then a folder, with a file named after each agent. A Markdown report \
+covers all of them, and any other output gets the agent's name added.
+
 The same command finishes an interrupted eval. With --results, a changed expect scores the stored \
 answers again with no new run.
 
@@ -37,6 +41,9 @@ export default function evaluate(cli: Cli): AnyCommand {
     examples: [
       "ork eval triage --cases cases.yaml",
       "ork eval triage@3 triage@4 --cases cases.yaml --fail-on-regression --report report.html",
+      "ork eval triage agents/triage.yaml --cases cases.yaml --fail-on-regression",
+      "ork eval triage --model claude-sonnet-4-6 --model claude-haiku-4-5 --cases cases.yaml",
+      "ork eval --changed agents --cases evals --fail-on-regression --report summary.md",
       "ork eval solver --cases math.jsonl --prompt '{{question}}' --expect '{{answer}}'",
       "ork eval writer --cases cases.yaml --judge grader --min-pass 0.9 --results writer.jsonl",
     ],
@@ -44,6 +51,10 @@ export default function evaluate(cli: Cli): AnyCommand {
   });
   return withOptions(chain, [
     ...under("Scoring", [
+      completedWith(
+        listOption("--changed <path>", "Evaluate each changed agent in this manifest or folder"),
+        "files",
+      ),
       integerOption("--repeat <k>", "Run each case this many times (default: 1)", {
         min: 1,
         max: MOST_REPEATS,
@@ -73,11 +84,22 @@ export default function evaluate(cli: Cli): AnyCommand {
     ...batchOptions(),
   ])
     .addArgument(
-      completedWith(new Argument("<agent...>", "Names or ids, each with any @VERSION"), AGENTS),
+      completedWith(
+        new Argument("[agent...]", "Names or ids, each with any @VERSION, or manifests"),
+        AGENTS,
+      ),
     )
-    .action(async (agents, flags) => {
+    .action(async (agents, given) => {
+      const { changed, ...flags } = given as EvalFlags & { changed?: string[] };
+      if (changed) {
+        if (agents.length > 0) {
+          throw new UsageError("--changed finds the agents itself, so name none");
+        }
+        return await (await import("../lib/cli/batch/changed.ts")).runChanged(cli, changed, flags);
+      }
+      if (agents.length === 0) throw new UsageError("missing required argument 'agent'");
       const { runEval } = await import("../lib/cli/batch/eval.ts");
-      await runEval(cli, agents, flags as EvalFlags);
+      await runEval(cli, agents, flags);
     });
 }
 

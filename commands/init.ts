@@ -9,7 +9,7 @@ import { command } from "../lib/cli/parse/tree.ts";
 const NEXT_STEPS = [
   "ork apply -f agents",
   'ork run starter "What can you do?" --environment starter',
-  "ork eval starter --cases evals/cases.yaml --environment starter",
+  "ork eval starter --cases evals/starter.yaml --environment starter",
 ];
 
 export default function init(cli: Cli): AnyCommand {
@@ -18,7 +18,7 @@ export default function init(cli: Cli): AnyCommand {
     summary: "Write a small project of manifests to start from",
     section: "Manage resources",
     details: "It has an agent and an environment, both named starter, eval cases, a schema for " +
-      "editors, and a GitHub Actions workflow that diffs and evaluates a pull request and " +
+      "editors, and a GitHub Actions workflow that evaluates a pull request's changed agents and " +
       "applies a merge. A file that exists is kept. Nothing is sent to the engine.",
     examples: ["ork init", "ork init support-agents"],
   })

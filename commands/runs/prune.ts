@@ -1,6 +1,7 @@
 import { AGENTS } from "../../lib/api/collections.ts";
 import { SilentExit } from "../../lib/base/errors.ts";
 import { countOf, listWords } from "../../lib/base/text.ts";
+import { neededByBatch } from "../../lib/batch/unfinished.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
 import { confirm } from "../../lib/cli/confirm.ts";
 import { tableOf } from "../../lib/cli/output/view.ts";
@@ -26,8 +27,9 @@ export default function pruneRuns(cli: Cli): AnyCommand {
     summary: "Delete runs that finished long ago",
     effect: "destroys",
     details: "It lists them first, and then asks or needs --yes. Runs that are under way or " +
-      "waiting are spared, and so are uploads that another session mounts. It also deletes " +
-      "the temporary resources of drafts that no run uses.",
+      "waiting are spared, and so are uploads that another session mounts. The runs of a stopped " +
+      "batch or eval stay until it is finished, and those of one from another machine for a " +
+      "week. It also deletes the temporary resources of drafts that no run uses.",
     examples: [
       "ork runs prune --older-than 30d --dry-run",
       "ork runs prune --older-than 7d --agent helper --with-uploads --yes",
@@ -40,8 +42,9 @@ export default function pruneRuns(cli: Cli): AnyCommand {
     )
     .addOption(referenceOption("--agent <agent>", { what: "Only this agent", collection: AGENTS }))
     .addOption(booleanOption("--with-uploads", "Delete the files that were uploaded for them too"))
+    .addOption(booleanOption("--with-batches", "Delete the runs that a stopped batch may need too"))
     .addOption(booleanOption("--dry-run", "Only list them"))
-    .action(async ({ olderThan, agent, withUploads = false, dryRun }) => {
+    .action(async ({ olderThan, agent, withUploads = false, withBatches, dryRun }) => {
       const { output, messages } = cli;
       // A script's empty variable must not widen this to every agent.
       const reference = agent === undefined ? undefined : requireText("--agent", agent);
@@ -50,6 +53,7 @@ export default function pruneRuns(cli: Cli): AnyCommand {
         before: new Date(Math.max(0, await serverTime(runs) - olderThan)),
         agentId: reference && await cli.names.idOf(AGENTS, reference),
         withUploads,
+        isNeeded: withBatches ? undefined : neededByBatch(runs),
       };
       const old = await planPruning(runs, options);
       const going = new Set(old.runs.map(({ id }) => id));
@@ -67,6 +71,13 @@ export default function pruneRuns(cli: Cli): AnyCommand {
       // Data is one document, and so says what did happen.
       const listsFirst = output.format === "text" || !goesAhead || !cli.flags.yes;
       if (listsFirst) await list(plan, false);
+      if (old.needed > 0) {
+        await messages.note(
+          `Spared ${
+            countOf(old.needed, "run")
+          } that a stopped batch may need. --with-batches includes such runs.`,
+        );
+      }
       if (goesAhead) await confirm(cli, { action: `delete ${amountOf(plan)}` });
       const done = goesAhead ? await carryOut(runs, plan, options) : undefined;
       if (done && !listsFirst) await list(done, true);

@@ -34,7 +34,7 @@ description: Where the starter agent runs.
 `;
 
 const CASES = `# Each case is a prompt, and a text that the answer must contain.
-# ork eval starter --cases evals/cases.yaml --environment starter
+# ork eval starter --cases evals/starter.yaml --environment starter
 - id: arithmetic
   prompt: What is 17 times 23? Answer in digits.
   expect: "391"
@@ -47,12 +47,11 @@ const CASES = `# Each case is a prompt, and a text that the answer must contain.
 `;
 
 const WORKFLOW =
-  `# A pull request shows its plan, and is evaluated in a second workspace, so that nothing reaches the
-# real one before it is merged. The runner needs ork on its PATH and a route to the engine.
+  `# A pull request shows its plan, and compares each changed agent with the published one, on the cases
+# in evals/NAME.yaml. It runs them as drafts, so nothing is published before the merge.
 #
-#   Variable ORCA_REGISTRY_URL      the engine's address
-#   Secret   ORCA_API_KEY           a key of the real workspace
-#   Secret   ORCA_STAGING_API_KEY   a key of the workspace for evals
+# The runner needs ork on its PATH and a route to the engine. Apply the project once, so that its
+# environment exists, and set the variable ORCA_REGISTRY_URL and the secret ORCA_API_KEY.
 name: agents
 on:
   pull_request:
@@ -61,34 +60,24 @@ permissions:
   contents: read
 env:
   ORCA_REGISTRY_URL: \${{ vars.ORCA_REGISTRY_URL }}
+  ORCA_API_KEY: \${{ secrets.ORCA_API_KEY }}
+  ORCA_ENVIRONMENT: starter
 jobs:
-  diff:
+  eval:
     if: github.event_name == 'pull_request'
     runs-on: self-hosted
-    env:
-      ORCA_API_KEY: \${{ secrets.ORCA_API_KEY }}
     steps:
       - uses: actions/checkout@v5
       # Exit code 6 means that something would change.
       - run: ork diff -f agents || test $? -eq 6
-  eval:
-    if: github.event_name == 'pull_request'
-    runs-on: self-hosted
-    # Pull requests share the workspace, so only one may use it at a time.
-    concurrency: agents-staging
-    env:
-      ORCA_API_KEY: \${{ secrets.ORCA_STAGING_API_KEY }}
-    steps:
-      - uses: actions/checkout@v5
-      # Named one by one, because a trigger applied here would fire here too.
-      - run: ork apply -f agents/starter.yaml -f agents/environment.yaml --replace
-      - run: ork eval starter --cases evals/cases.yaml --environment starter
+      # Add --judge AGENT for cases with a rubric, and --max-total-cost USD to limit the cost.
+      - run: ork eval --changed agents --cases evals --fail-on-regression --report summary.md
+      - if: \${{ !cancelled() }}
+        run: test ! -f summary.md || cat summary.md >> "$GITHUB_STEP_SUMMARY"
   apply:
     if: github.event_name == 'push'
     runs-on: self-hosted
     concurrency: agents-apply
-    env:
-      ORCA_API_KEY: \${{ secrets.ORCA_API_KEY }}
     steps:
       - uses: actions/checkout@v5
       - run: ork apply -f agents --replace
@@ -106,7 +95,7 @@ export async function writeStarter(directory: string): Promise<StarterFile[]> {
   const contents = {
     "agents/starter.yaml": AGENT,
     "agents/environment.yaml": ENVIRONMENT,
-    "evals/cases.yaml": CASES,
+    "evals/starter.yaml": CASES,
     ".github/workflows/agents.yml": WORKFLOW,
     [SCHEMA_FILE]: manifestSchemaText(),
   };

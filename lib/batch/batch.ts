@@ -1,4 +1,5 @@
 // Working through the trials of a batch, several at a time, and only those that are left.
+import type { Drafts } from "../drafts/drafts.ts";
 import {
   type Goals,
   loadPrices,
@@ -7,16 +8,24 @@ import {
   type RunSettings,
   titleFrom,
 } from "../runs/mod.ts";
-import type { PinnedAgent } from "./agents.ts";
+import { identityOf, type PinnedAgent } from "./agents.ts";
 import type { Attachments } from "./attachments.ts";
 import { attempt, isOverrun, mayRetry, type Runner, withOverrun } from "./attempt.ts";
 import type { Case } from "./cases/mod.ts";
 import { type EarlierRuns, metadataOf, type NextAttempt, nextAttempt } from "./earlier_runs.ts";
 import type { OutputFolders } from "./outputs.ts";
-import { type CaseResult, judgeCostOf, keyOf, RESULT_FORMAT } from "./result.ts";
+import {
+  agentKeyOf,
+  type CaseResult,
+  isResumable,
+  judgeCostOf,
+  keyOf,
+  RESULT_FORMAT,
+} from "./result.ts";
 import type { ResultsFile } from "./results_file.ts";
 import { type Limits, Scheduler, type StopReason } from "./scheduler.ts";
 import type { Trial } from "./trials.ts";
+import { noteProgress } from "./unfinished.ts";
 
 export interface BatchOptions extends Limits {
   cases: readonly Case[];
@@ -44,6 +53,7 @@ export interface BatchSpec extends BatchOptions {
   isFileTemporary: boolean;
   earlier: EarlierRuns;
   folders: OutputFolders | undefined;
+  drafts: Drafts;
 }
 
 export interface ScoringRunner extends Runner {
@@ -88,6 +98,13 @@ interface PlannedTrial {
   stage: typeof STAGES[number];
 }
 
+/** A judge's run counts too. */
+function hasOpenRun(result: CaseResult): boolean {
+  const judges = result.checks?.flatMap(({ judge }) => judge ?? []) ?? [];
+  return isOverrun(result) ||
+    [result, ...judges].some((run) => run.runId !== null && isResumable(run));
+}
+
 export class Batch {
   readonly runs: Runs;
   readonly spec: BatchSpec;
@@ -95,6 +112,9 @@ export class Batch {
   readonly #scheduler: Scheduler;
   readonly #counts = { total: 0, done: 0, failed: 0, running: 0, reused: 0, unpricedRuns: 0 };
   #hasUnfinished = false;
+  /** The keys of the trials with a run that has not been followed to its end. */
+  readonly #openRuns = new Set<string>();
+  #phase: "opened" | "running" | "ran" = "opened";
 
   constructor(runs: Runs, spec: BatchSpec) {
     this.runs = runs.with({
@@ -108,6 +128,10 @@ export class Batch {
     }
     // Only the engine knows of the attempts that were replaced.
     for (const run of spec.earlier.costs) scheduler.recordCost(run);
+    for (const [key, run] of spec.earlier.cases) {
+      const stored = spec.file?.get(key);
+      if (!stored || run.attempt > stored.attempt || hasOpenRun(stored)) this.#openRuns.add(key);
+    }
   }
 
   get tally(): Tally {
@@ -129,7 +153,12 @@ export class Batch {
     const { signal } = this.runs;
     const planned = trials.map((trial) => this.#plan(trial))
       .sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
-    this.spec.file?.prepare();
+    const { id, file } = this.spec;
+    file?.prepare();
+    if (file && this.#phase === "opened") {
+      await noteProgress(this.runs.state, id, { results: file.path });
+    }
+    this.#phase = "running";
     this.#counts.total += trials.length;
 
     const working = new Set<Promise<void>>();
@@ -148,19 +177,34 @@ export class Batch {
       await Promise.all(working);
     }
     signal?.throwIfAborted();
+    this.#phase = "ran";
+  }
+
+  /** Whether work is left that the same command would go on with. */
+  get isResumable(): boolean {
+    return this.#hasUnfinished || this.#scheduler.stopped !== undefined;
   }
 
   /** Call once the results have been shown. The same command then starts anew, unless work is left. */
   async forgetIfFinished(): Promise<void> {
     const { file, isFileTemporary } = this.spec;
-    if (isFileTemporary && !this.#hasUnfinished && !this.#scheduler.stopped) await file?.remove();
+    if (isFileTemporary && !this.isResumable) await file?.remove();
   }
 
-  /** Stops watching overruns, and unlocks the results. */
+  /** Stops watching overruns, removes what its drafts no longer need, and unlocks the results. */
   async close(): Promise<void> {
+    const { id, file, drafts, earlier } = this.spec;
     this.#stop.abort();
     this.#scheduler.close();
-    await this.spec.file?.close();
+    const isUnfinished = this.#openRuns.size > 0;
+    try {
+      if (this.#phase === "ran" && !isUnfinished && !this.#scheduler.stopped) {
+        await noteProgress(this.runs.state, id, { results: null });
+      }
+      await drafts.close(this.runs, { isUnfinished, earlierOwners: [...earlier.owners] });
+    } finally {
+      await file?.close();
+    }
   }
 
   #plan(trial: Trial): PlannedTrial {
@@ -181,6 +225,7 @@ export class Batch {
     let result: CaseResult;
     if (isFresh) {
       counts.running++;
+      this.#openRuns.add(keyOf(trial));
       result = await this.#attempt(runner, { trial, next: wanted }, hooks);
       counts.running--;
     } else if (stored) {
@@ -189,6 +234,7 @@ export class Batch {
       counts.reused++;
     } else return;
     if (!stored || JSON.stringify(result) !== JSON.stringify(stored)) file?.add(result);
+    if (!hasOpenRun(result)) this.#openRuns.delete(keyOf(trial));
 
     const { status, costUsd, runId } = result;
     scheduler.recordTrial({
@@ -208,7 +254,9 @@ export class Batch {
     hooks: Hooks,
   ): Promise<CaseResult> {
     const { id: batch, plans, goals, attachments } = this.spec;
-    const { id, agent, agentId, version, repeat, fingerprint, case: item } = trial;
+    const { id, agent, draft, model, repeat, fingerprint, case: item } = trial;
+    // A draft's earlier run may be of another temporary agent.
+    const { agentId, version } = earlier?.isStarted ? earlier : trial;
     const made = await attempt(runner, {
       ...plans.get(agent)!,
       title: await titleFrom(`${id}: ${item.prompt}`),
@@ -219,7 +267,7 @@ export class Batch {
       earlierRunId: earlier?.runId,
     });
     const { crashed: _crashed, ...ending } = made;
-    const slot = { id, agent: agent.name, agentId, version, repeat, attempt: number };
+    const slot = { id, agent: agent.name, agentId, version, draft, model, repeat, attempt: number };
     const skills = Object.keys(agent.pinnedSkills).length > 0 ? agent.pinnedSkills : undefined;
     const unscored = { format: RESULT_FORMAT, batch, ...slot, ...ending, skills, fingerprint };
     const result = await this.#complete(runner, { trial, result: unscored }, hooks);
@@ -240,10 +288,10 @@ export class Batch {
 
   /** The prices may have been out of reach when the result was stored. */
   async #repriced(stored: CaseResult): Promise<CaseResult> {
-    const { usage, costUsd, agentId, version } = stored;
+    const { usage, costUsd } = stored;
     if (costUsd !== null || !usage) return stored;
     const { model } = this.spec.agents.find((agent) =>
-      agent.id === agentId && agent.version === version
+      agentKeyOf(identityOf(agent)) === agentKeyOf(stored)
     )!;
     const used = { ...model, id: this.spec.settings.model ?? model.id };
     const prices = await loadPrices(this.runs);

@@ -1,6 +1,8 @@
 // The runs that an earlier process made for a batch, found by their metadata.
 import { ROLE_KEY } from "../api/metadata.ts";
-import { loadPrices, type Runs, sessionPages } from "../runs/mod.ts";
+import { OWNER_KEY } from "../drafts/clean_up.ts";
+import { draftOf, loadPrices, type Runs, sessionPages } from "../runs/mod.ts";
+import { MODEL_KEY } from "./agents.ts";
 import { skillVersionsOf } from "./dependencies.ts";
 import { type CaseResult, isResumable, keyOf, type Slot } from "./result.ts";
 
@@ -38,21 +40,27 @@ export interface EarlierRuns {
   judges: Map<string, EarlierRun>;
   /** Of every run, whether or not a later attempt has replaced it. */
   costs: Pick<CaseResult, "runId" | "costUsd">[];
+  /** Of the temporary resources that were made for drafts. */
+  owners: Set<string>;
 }
 
 /** With no `batch`, there are none. */
 export async function findEarlierRuns(runs: Runs, batch: string | undefined): Promise<EarlierRuns> {
-  const found: EarlierRuns = { cases: new Map(), judges: new Map(), costs: [] };
+  const found: EarlierRuns = { cases: new Map(), judges: new Map(), costs: [], owners: new Set() };
   if (batch === undefined) return found;
   const prices = await loadPrices(runs);
   for await (const { sessions } of sessionPages(runs, { metadata: { [BATCH_KEY]: batch } })) {
-    for (const { id: runId, agent, metadata, timing, usage } of sessions) {
+    for (const session of sessions) {
+      const { id: runId, agent, metadata, timing, usage } = session;
+      if (metadata[OWNER_KEY]) found.owners.add(metadata[OWNER_KEY]);
       found.costs.push({ runId, costUsd: prices?.costOf(agent.model, usage) ?? null });
       const run: EarlierRun = {
         id: metadata.ork_case ?? "",
         agent: agent.name ?? "",
         agentId: agent.id ?? "",
         version: agent.version ?? 1,
+        draft: draftOf(session)?.label,
+        model: metadata[MODEL_KEY],
         repeat: Number(metadata.ork_repeat),
         attempt: Number(metadata.ork_attempt),
         fingerprint: metadata.ork_fingerprint ?? "",

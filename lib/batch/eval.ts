@@ -97,6 +97,6 @@ async function judgeFor({ runs, spec }: Batch, reference: string): Promise<Judge
   const agent = await pinAgent(runs, await resolveAgentVersion(runs.names, reference));
   if (spec.maxTotalCostUsd !== undefined) await requirePrices(runs, [agent]);
   const { environment, metadata, budget } = spec.settings;
-  const plan = await runs.plan({ ...settingsOf(agent), environment, metadata, budget });
+  const plan = await runs.plan(settingsOf(agent, { environment, metadata, budget }));
   return { agent, plan, earlier: spec.earlier.judges, retryFailed: spec.retryFailed };
 }

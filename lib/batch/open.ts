@@ -1,17 +1,27 @@
 // Opening a batch: a new one, or the one that an earlier process began.
-import { resolveAgentVersion } from "../api/agent_versions.ts";
 import { quote, UsageError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
+import type { Drafts } from "../drafts/drafts.ts";
+import type { Draft } from "../drafts/read.ts";
 import {
   checkMetadata,
   loadPrices,
   type Mount,
+  type RunAgent,
   type RunPlan,
   type Runs,
   type RunSettings,
 } from "../runs/mod.ts";
 import type { StateStore } from "../system/state.ts";
-import { labelOf, pinAgent, pinAgents, type PinnedAgent, settingsOf } from "./agents.ts";
+import {
+  findAgent,
+  labelOf,
+  onModels,
+  pinAgent,
+  pinAgents,
+  type PinnedAgent,
+  settingsOf,
+} from "./agents.ts";
 import { Batch, type BatchOptions, type BatchSpec } from "./batch.ts";
 import { changedSkill, contentsOfStores } from "./dependencies.ts";
 import { type EarlierRuns, findEarlierRuns, metadataOf } from "./earlier_runs.ts";
@@ -23,8 +33,12 @@ import { checkBelonging, type Trial, trialsOf } from "./trials.ts";
 import { openUnfinished } from "./unfinished.ts";
 
 export interface BatchRequest extends BatchOptions {
-  /** Names or ids, each with any `@VERSION`. */
-  agents: readonly string[];
+  /** A text is a name or an id with any `@VERSION`, or a manifest. */
+  agents: readonly (string | Draft)[];
+  /** Each agent runs on each of these. With none, it runs on its own or on that of `settings`. */
+  models: readonly string[];
+  /** The batch closes them. */
+  drafts: Drafts;
   /**
    * An unfinished `batch` with `results` goes on with its versions of the agent and its skills. An
    * `eval` does not, since its gate would pass newer ones unseen.
@@ -33,8 +47,8 @@ export interface BatchRequest extends BatchOptions {
   /** Holds the results until the batch has finished, if `results` is not set. */
   state: StateStore;
   settings: Omit<RunSettings, "agent">;
-  /** For every run. */
-  mounts: readonly Mount[];
+  /** What every run of these agents gets. */
+  mountsFor(agents: readonly RunAgent[]): Promise<Mount[]>;
   mountsDigest: string;
   results: { path: string; name: string } | undefined;
   outputs: { root: string; cwd: string } | undefined;
@@ -58,7 +72,7 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
     void loadPrices(runs);
     runs.prefetchEnvironment(request.settings.environment);
     let earlier = await earlierRunsOf(file);
-    const agents = await agentsOf(runs, request, { earlier, file });
+    const agents = onModels(await agentsOf(runs, request, { earlier, file }), request.models);
     const { settings, plans, trials } = await planTrials(runs, request, agents);
     if (file) {
       for (const traces of [file, earlier.cases.values()]) {
@@ -81,6 +95,7 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
       folders: outputs && await OutputFolders.below(outputs.root, { cwd: outputs.cwd, trials }),
     });
   } catch (error) {
+    await request.drafts.close(runs, { isUnfinished: false });
     await file?.close();
     throw error;
   }
@@ -91,7 +106,8 @@ async function planTrials(
   request: BatchRequest,
   agents: readonly PinnedAgent[],
 ): Promise<Pick<BatchSpec, "settings" | "plans" | "trials">> {
-  const { cases, repeat, attachments, mounts, kind } = request;
+  const { cases, repeat, attachments, kind } = request;
+  const mounts = await request.mountsFor(agents);
   if (request.maxTotalCostUsd !== undefined) {
     await requirePrices(runs, agents, request.settings.model);
   }
@@ -102,12 +118,12 @@ async function planTrials(
   const plans = new Map<PinnedAgent, RunPlan>();
   const labels = metadataOf({ batch: "", id: "", repeat, attempt: 1, fingerprint: "", kind });
   for (const agent of new Set(agents)) {
-    const plan = await runs.plan({ ...settings, ...settingsOf(agent) });
+    const plan = await runs.plan(settingsOf(agent, settings));
     checkMetadata({ ...plan.request.metadata, ...labels });
     plans.set(agent, plan);
   }
   attachments.share(mounts);
-  const digest = await digestOfSettings({ ...request, plan: plans.get(agents[0]!)! });
+  const digest = await digestOfSettings({ ...request, mounts, plan: plans.get(agents[0]!)! });
   const stores = await contentsOfStores(runs, mounts);
   const trials = await trialsOf({ cases, agents, repeat, attachments, settings: digest, stores });
   return { settings, plans, trials };
@@ -121,20 +137,29 @@ function commandKey({ kind, settings }: BatchRequest, trials: readonly Trial[]):
 
 async function agentsOf(
   runs: Runs,
-  { agents: references, kind, cases }: BatchRequest,
+  { agents: references, models, drafts, settings, kind, cases }: BatchRequest,
   { earlier, file }: { earlier: EarlierRuns; file: ResultsFile | undefined },
 ): Promise<PinnedAgent[]> {
-  const wanted = await Promise.all(references.map((text) => resolveAgentVersion(runs.names, text)));
-  const agents = await pinAgents(runs, wanted);
+  const wanted = await Promise.all(
+    references.map((one) => typeof one === "string" ? findAgent(runs, one, drafts) : one),
+  );
+  const agents = await pinAgents(runs, wanted, {
+    drafts,
+    hasDenials: Boolean(settings.deny?.length),
+  });
   let agent = agents[0]!;
   const [trace = earlier.cases.values().next().value] = file ?? [];
-  if (kind === "eval" || trace?.agentId !== agent.id) return agents;
-  const hasNewVersion = wanted[0]?.version === undefined && trace.version !== agent.version;
+  // A draft's earlier state cannot be had again, so `checkBelonging` refuses any change of one.
+  if (kind === "eval" || agent.draft || trace?.draft || trace?.agentId !== agent.id) return agents;
+  const isLatest = wanted.every((one) => "id" in one && one.version === undefined);
+  const hasNewVersion = isLatest && trace.version !== agent.version;
   if (!hasNewVersion && !changedSkill(trace.skills, agent.pinnedSkills)) return agents;
-  const isFinished = cases.every(({ id }) => {
-    const stored = file?.get(keyOf({ ...trace, id }));
-    return stored && !isResumable(stored);
-  });
+  const isFinished = cases.every(({ id }) =>
+    (models.length > 0 ? models : [undefined]).every((model) => {
+      const stored = file?.get(keyOf({ ...trace, id, model }));
+      return stored && !isResumable(stored);
+    })
+  );
   if (isFinished) return agents;
   if (hasNewVersion) {
     const newest = agent.version;

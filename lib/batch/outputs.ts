@@ -7,7 +7,7 @@ import { statIfPresent } from "../system/files.ts";
 import { labelOf } from "./agents.ts";
 import { isCaseFault } from "./attempt.ts";
 import { digestOf } from "./digest.ts";
-import { type CaseResult, isResumable } from "./result.ts";
+import { agentKeyOf, type CaseResult, isResumable } from "./result.ts";
 import type { Trial } from "./trials.ts";
 
 export function writtenFiles(runs: Runs, { runId }: CaseResult): Promise<string[]> {
@@ -33,16 +33,16 @@ export class OutputFolders {
   ): Promise<OutputFolders> {
     // By id, since a stored result has the name that the agent had then.
     const labels = new Map(
-      trials.map((trial) => [`${trial.agentId}@${trial.version}`, labelOf(trial.agent)]),
+      trials.map((trial) => [agentKeyOf(trial), labelOf(trial.agent)]),
     );
     await Deno.mkdir(resolve(cwd, root), { recursive: true }).catch(cannot("create", root));
     const agents = await folderNames([...labels.values()]);
     const cases = await folderNames(trials.map(({ id }) => id));
     const hasRepeats = trials.some(({ repeat }) => repeat > 1);
-    return new OutputFolders(cwd, ({ id, agentId, version, repeat }) =>
+    return new OutputFolders(cwd, ({ id, repeat, ...agent }) =>
       join(
         root,
-        agents.size > 1 ? agents.get(labels.get(`${agentId}@${version}`)!)! : "",
+        agents.size > 1 ? agents.get(labels.get(agentKeyOf(agent))!)! : "",
         // The gate's confirming runs are repeats that no other run of the batch has.
         cases.get(id)! + (repeat > 1 && !hasRepeats ? `+${repeat}` : ""),
         hasRepeats ? String(repeat) : "",

@@ -49,6 +49,10 @@ export type CaseResult = {
   agent: string;
   agentId: string;
   version: number;
+  /** The manifest, as it was named. `agentId` and `version` are then of the agent that carried it. */
+  draft?: string | undefined;
+  /** Set where several models are compared. */
+  model?: string | undefined;
   /** Both count from 1. */
   repeat: number;
   attempt: number;
@@ -72,7 +76,7 @@ export type CaseResult = {
   skills?: Record<string, string> | undefined;
   /**
    * Digests with a `-` between them: of the settings, of the case's prompt and files, and if there
-   * are any, of read-only memory stores and the roster's skills.
+   * are any, of read-only memory stores and the roster's skills, and of a draft.
    */
   fingerprint: string;
   pass?: boolean;
@@ -80,11 +84,19 @@ export type CaseResult = {
   checks?: CheckResult[];
 };
 
-/** One case, for one version of one agent, once. */
-export type Slot = Pick<CaseResult, "id" | "agentId" | "version" | "repeat">;
+/** Tells the agents of a batch apart. */
+export type AgentIdentity = Pick<CaseResult, "agentId" | "version" | "draft" | "model">;
 
-export function keyOf({ agentId, version, repeat, id }: Slot): string {
-  return `${agentId}@${version}/${repeat}/${id}`;
+/** One case, for one of those agents, once. */
+export type Slot = AgentIdentity & Pick<CaseResult, "id" | "repeat">;
+
+/** A draft goes by its label, because each command may make another temporary agent for it. */
+export function agentKeyOf({ agentId, version, draft, model }: AgentIdentity): string {
+  return JSON.stringify([draft ?? [agentId, version], model]);
+}
+
+export function keyOf(slot: Slot): string {
+  return `${agentKeyOf(slot)}/${slot.repeat}/${slot.id}`;
 }
 
 const TEXT_FIELDS = ["batch", "id", "agent", "agentId", "status", "fingerprint"];

@@ -24,7 +24,7 @@ interface Span {
 export class ResultsFile {
   /** As the user named it. */
   readonly name: string;
-  readonly #path: string;
+  readonly path: string;
   readonly #file: Deno.FsFile;
   #batch: string | undefined;
   #isResumed = false;
@@ -38,7 +38,7 @@ export class ResultsFile {
 
   private constructor(file: Deno.FsFile, { path, name }: { path: string; name: string }) {
     this.#file = file;
-    this.#path = path;
+    this.path = path;
     this.name = name;
   }
 
@@ -108,7 +108,7 @@ export class ResultsFile {
     this.#hasSupersededLines = false;
     // An empty file is a new batch, also where one that is open cannot be deleted.
     await this.#file.truncate(0);
-    await Deno.remove(this.#path).catch(() => {});
+    await Deno.remove(this.path).catch(() => {});
   }
 
   /** Leaves one line for each case, and unlocks the file. */
@@ -126,7 +126,7 @@ export class ResultsFile {
     const lines = this.#latest.values().flatMap((
       span,
     ) => [this.#read(span), Uint8Array.of(NEWLINE)]);
-    await writeFileAtomically(this.#path, ReadableStream.from(lines));
+    await writeFileAtomically(this.path, ReadableStream.from(lines));
   }
 
   #note(key: string, span: Span): void {
@@ -151,7 +151,7 @@ export class ResultsFile {
   #isTorn(text: string): boolean {
     if (this.#latest.size > 0) return true;
     if (!text.startsWith(OPENING)) return OPENING.startsWith(text);
-    this.#batch = /^([\w-]+)"/.exec(text.slice(OPENING.length))?.[1];
+    this.#batch = batchIn(text);
     return true;
   }
 
@@ -230,6 +230,17 @@ export class ResultsFile {
     }
     return bytes.length;
   }
+}
+
+function batchIn(line: string): string | undefined {
+  return line.startsWith(OPENING) ? /^([\w-]+)"/.exec(line.slice(OPENING.length))?.[1] : undefined;
+}
+
+/** The batch that a file is for. It takes no lock, and rejects if the file cannot be read. */
+export async function batchOfFile(path: string): Promise<string | undefined> {
+  using file = await Deno.open(path);
+  const start = new Uint8Array(256);
+  return batchIn(new TextDecoder().decode(start.subarray(0, await file.read(start) ?? 0)));
 }
 
 function parseLine(text: string): Json | undefined {

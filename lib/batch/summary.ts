@@ -2,11 +2,18 @@
 // runs, which go to the cases that did badly.
 import { abridge } from "../base/text.ts";
 import { addCosts } from "../runs/mod.ts";
-import { labelOf, type PinnedAgent } from "./agents.ts";
+import { identityOf, labelOf, type PinnedAgent } from "./agents.ts";
 import type { Case } from "./cases/mod.ts";
 import { type Gate, type GateVerdict, judgeGate } from "./gate.ts";
 import { type Assessment, assessRegression, detectableDrop, type Finding } from "./regression.ts";
-import { type CaseResult, judgeCostOf, keyOf, type Outcome, problemOf } from "./result.ts";
+import {
+  type AgentIdentity,
+  type CaseResult,
+  judgeCostOf,
+  keyOf,
+  type Outcome,
+  problemOf,
+} from "./result.ts";
 import { quantile, signFlipTest, wilsonInterval } from "./statistics.ts";
 import type { Design } from "./trials.ts";
 
@@ -49,10 +56,8 @@ type NotPassedRun = Pick<CaseResult, "id" | "repeat" | "runId"> & {
   problem: string;
 };
 
-export type AgentSummary = {
+export type AgentSummary = AgentIdentity & {
   agent: string;
-  agentId: string;
-  version: number;
   /** The sum of the next four. */
   runs: number;
   passed: number;
@@ -132,8 +137,7 @@ export function evaluate(
   }));
   const summaries = agents.map((agent, index): AgentSummary => ({
     agent: agent.name,
-    agentId: agent.id,
-    version: agent.version,
+    ...identityOf(agent),
     ...figuresOf(table.flatMap((row) => row[index]!.slice(0, repeat)), rows.length),
     notPassed: rows.filter(({ trials }) => trials[index]!.outcome !== "pass")
       .map((row) => row.case.id),
@@ -167,7 +171,7 @@ type Rounds = CaseRuns["results"];
 
 function roundsOf(
   results: ReadonlyMap<string, CaseResult>,
-  { id, agent: { id: agentId, version }, repeat }: {
+  { id, agent, repeat }: {
     id: string;
     agent: PinnedAgent;
     repeat: number;
@@ -175,7 +179,7 @@ function roundsOf(
 ): Rounds {
   const rounds: Rounds = [];
   while (true) {
-    const result = results.get(keyOf({ id, agentId, version, repeat: rounds.length + 1 }));
+    const result = results.get(keyOf({ id, ...identityOf(agent), repeat: rounds.length + 1 }));
     if (!result && rounds.length >= repeat) return rounds;
     rounds.push(result);
   }

@@ -1,12 +1,12 @@
 // The runs that a batch consists of, and whether what is stored belongs to them.
 import { quote, UsageError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
-import { labelOf, type PinnedAgent } from "./agents.ts";
+import { agentLabel, identityOf, type PinnedAgent } from "./agents.ts";
 import type { Attachments } from "./attachments.ts";
 import type { Case } from "./cases/mod.ts";
 import { changedSkill } from "./dependencies.ts";
 import { digestOf } from "./digest.ts";
-import { type CaseResult, keyOf, type Slot } from "./result.ts";
+import { agentKeyOf, type CaseResult, keyOf, type Slot } from "./result.ts";
 
 /** One run of one case by one agent. */
 export interface Trial extends Slot {
@@ -33,15 +33,22 @@ export async function trialsOf(
   const suffixes = new Map<PinnedAgent, string>();
   for (const agent of agents) {
     const read = [...stores, ...agent.roster.flatMap(({ skills }) => Object.entries(skills))];
-    suffixes.set(agent, read.length > 0 ? `-${await digestOf(read)}` : "");
+    const draft = agent.draft ? `-${agent.draft.fingerprint}` : "";
+    suffixes.set(agent, read.length > 0 || draft ? `-${await digestOf(read)}${draft}` : "");
   }
   const firstRound: Trial[] = [];
   for (const item of cases) {
     const asked = await digestOf([item.prompt, attachments.digestsOf(item)]);
     for (const [agent, suffix] of suffixes) {
       const fingerprint = `${settings}-${asked}${suffix}`;
-      const { id: agentId, version } = agent;
-      firstRound.push({ id: item.id, agentId, version, repeat: 1, case: item, agent, fingerprint });
+      firstRound.push({
+        id: item.id,
+        ...identityOf(agent),
+        repeat: 1,
+        case: item,
+        agent,
+        fingerprint,
+      });
     }
   }
   return Array.from(
@@ -64,9 +71,11 @@ export function checkBelonging(
     const trial = byKey.get(keyOf({ ...trace, repeat: 1 }));
     const difference = trial ? changeSince(trace, trial) : strangenessOf(trace, trials);
     if (!difference) continue;
-    const isOtherVersion = trials.some(({ agentId }) => agentId === trace.agentId) &&
+    const isOtherVersion = !trace.model && trials.some(({ agentId }) =>
+      agentId === trace.agentId
+    ) &&
       !trials.some((trial) => isOfSameAgent(trial, trace));
-    const label = labelOf({ name: trace.agent, version: trace.version });
+    const label = agentLabel(trace);
     throw new UsageError(`${file} is for ${difference}`, {
       hints: [
         "To start anew, give --results a new file, or add --fresh.",
@@ -79,18 +88,21 @@ export function checkBelonging(
 }
 
 function isOfSameAgent(one: Slot, other: Slot): boolean {
-  return one.agentId === other.agentId && one.version === other.version;
+  return agentKeyOf(one) === agentKeyOf(other);
 }
 
 function changeSince(trace: Trace, { fingerprint, agent, id }: Trial): string | undefined {
-  const [settings, asked, read] = fingerprint.split("-");
+  const [settings, asked, read, draft] = fingerprint.split("-");
   // A result from before the third digest existed is taken to have the same.
-  const [oldSettings, oldAsked, oldRead = read] = trace.fingerprint.split("-");
+  const [oldSettings, oldAsked, oldRead = read, oldDraft] = trace.fingerprint.split("-");
   if (oldSettings !== settings) {
     return "other settings: the environment, model, system prompt, mounts, tools, limits or goals have changed";
   }
   if (oldAsked !== asked) {
     return `other cases: the prompt or the files of ${quote(id)} have changed`;
+  }
+  if (oldDraft !== draft) {
+    return `an earlier draft: ${trace.draft}, or something that it uses, has changed`;
   }
   if (oldRead !== read) {
     return "other contents: a read-only memory store, or a skill of the roster, has changed";
@@ -100,8 +112,8 @@ function changeSince(trace: Trace, { fingerprint, agent, id }: Trial): string | 
 }
 
 function strangenessOf(trace: Trace, trials: readonly Trial[]): string {
-  const { id, agent: name, agentId, version } = trace;
+  const { id, agentId } = trace;
   return trials.some((trial) => isOfSameAgent(trial, trace))
     ? `other cases: ${quote(id)} is not among these`
-    : `another agent or version: ${labelOf({ name, version })} (${agentId})`;
+    : `another agent or version: ${agentLabel(trace)} (${agentId})`;
 }

@@ -10,7 +10,7 @@ import {
   SKILLS,
 } from "../api/collections.ts";
 import { hasStatus, MissingGroupError } from "../api/errors.ts";
-import { everyRow, isLive } from "../api/names.ts";
+import { everyRow } from "../api/names.ts";
 import { listAll } from "../api/paging.ts";
 import { readCommonFields } from "../api/resources/common.ts";
 import { ownerOf } from "../api/temporary.ts";
@@ -57,9 +57,8 @@ export async function sessionsOf(runs: Runs, owner: string): Promise<RunSession[
 
 /** Archives what can be archived, since reading a finished run may need its agent. */
 export async function retire(runs: Runs, temporary: Temporary): Promise<void> {
-  const { collection, id, row } = temporary;
+  const { collection, id } = temporary;
   if (!collection.archivable) return await remove(runs, temporary);
-  if (!isLive(row)) return;
   const path = `${itemPath(collection, id)}/archive`;
   await runs.api.json({ method: "POST", path, action: `archive ${collection.noun} ${id}` });
 }

@@ -1,13 +1,13 @@
 // The drafts of one command, which owns their temporary resources until it closes them.
 import { type NamedCollection, SKILLS } from "../api/collections.ts";
-import type { Names } from "../api/names.ts";
-import { sha256Hex } from "../base/crypto.ts";
+import { isLive, type Names } from "../api/names.ts";
 import { OrkError } from "../base/errors.ts";
-import { isOver, type RunAgent, type Runs } from "../runs/mod.ts";
+import { isOver, type Runs } from "../runs/mod.ts";
 import type { Input } from "../system/input.ts";
 import { listTemporary, retire, sessionsOf, TEMPORARY_COLLECTIONS } from "./clean_up.ts";
 import type { Draft } from "./read.ts";
 import type { DraftReference } from "./reference.ts";
+import type { StagedAgent } from "./stage.ts";
 
 export interface DraftsOptions {
   input: Input;
@@ -16,18 +16,19 @@ export interface DraftsOptions {
   note(text: string): Promise<void>;
 }
 
+export interface CloseOptions {
+  isUnfinished?: boolean;
+  /** Of the stopped commands whose work this one has taken over. Their resources go too. */
+  earlierOwners?: readonly string[];
+}
+
 export class Drafts {
   readonly #options: DraftsOptions;
   readonly #created = new Set<NamedCollection>();
-  #seed: string = crypto.randomUUID();
+  readonly #owner: string = crypto.randomUUID().slice(-12);
 
   constructor(options: DraftsOptions) {
     this.#options = options;
-  }
-
-  /** Processes that resume one another use one seed, so that the last cleans up for them all. */
-  shareWith(seed: string): void {
-    this.#seed = seed;
   }
 
   /** The reader and the planner are loaded only for a command that has a draft. */
@@ -36,9 +37,9 @@ export class Drafts {
   }
 
   /** The `agent` of a run's settings. Call `close` afterwards, even if this throws. */
-  async stage(runs: Runs, draft: Draft, { hasDenials = false } = {}): Promise<RunAgent> {
+  async stage(runs: Runs, draft: Draft, { hasDenials = false } = {}): Promise<StagedAgent> {
     const { agent, notes } = await (await import("./stage.ts")).stageDraft(runs, draft, {
-      owner: await this.#owner(),
+      owner: this.#owner,
       hasDenials,
       onCreate: (collection) => this.#created.add(collection),
     });
@@ -50,19 +51,21 @@ export class Drafts {
    * Removes the temporary resources, apart from those that an unfinished run needs. It asks the
    * server whether there is one, unless `isUnfinished` says. A failure is only a warning.
    */
-  async close(given: Runs, { isUnfinished }: { isUnfinished?: boolean } = {}): Promise<void> {
-    if (this.#created.size === 0) return;
+  async close(given: Runs, { isUnfinished, earlierOwners = [] }: CloseOptions = {}): Promise<void> {
+    const collections = TEMPORARY_COLLECTIONS.filter((collection) =>
+      this.#created.has(collection) || earlierOwners.length > 0
+    );
+    if (collections.length === 0) return;
     const runs = given.with({ api: given.api.forCleanUp(), signal: undefined });
-    const owner = await this.#owner();
+    const owners = [this.#owner, ...earlierOwners];
     try {
-      const hasAgents = [...this.#created].some((collection) => collection !== SKILLS);
-      const keepsAgents = hasAgents && (isUnfinished ?? await hasUnfinishedRun(runs, owner));
       // A listing also finds a resource whose create was interrupted before its reply.
-      const collections = TEMPORARY_COLLECTIONS.filter((collection) =>
-        this.#created.has(collection) && (collection === SKILLS || !keepsAgents)
-      );
-      for (const temporary of await listTemporary(runs, collections)) {
-        if (temporary.owner === owner) await retire(runs, temporary);
+      const owned = (await listTemporary(runs, collections))
+        .filter(({ owner, row }) => owners.includes(owner) && isLive(row));
+      const keepsAgents = owned.some(({ collection }) => collection !== SKILLS) &&
+        (isUnfinished ?? await hasUnfinishedRun(runs, this.#owner));
+      for (const temporary of owned) {
+        if (temporary.collection === SKILLS || !keepsAgents) await retire(runs, temporary);
       }
       if (!keepsAgents) return;
       await this.#options.note(
@@ -74,10 +77,6 @@ export class Drafts {
         `the draft's temporary resources are left for \`ork runs prune\`: ${error.message}`,
       );
     }
-  }
-
-  async #owner(): Promise<string> {
-    return (await sha256Hex(this.#seed)).slice(0, 12);
   }
 }
 

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import type { Names } from "../api/names.ts";
 import { sortKeys } from "../apply/changes.ts";
 import { identityOf, nameKey } from "../apply/identity.ts";
-import { type Manifest, type Reference, referencesIn } from "../apply/kinds/kind.ts";
+import { type Kind, type Manifest, type Reference, referencesIn } from "../apply/kinds/kind.ts";
 import { KINDS } from "../apply/kinds/mod.ts";
 import { readManifests } from "../apply/manifests.ts";
 import { withNearMatches } from "../apply/problems.ts";
@@ -43,8 +43,29 @@ export async function readDraft(
   const { manifests: inFile } = await readManifests(input, [path]);
   const agent = chooseAgent(inFile, { path, name });
   const neighbours = new Neighbours(input, dirname(absolute));
-  const identity = ({ kind, name }: Manifest): string => identityOf(kind.name, name);
-  const found = new Map<string, Manifest | undefined>([[identity(agent), agent]]);
+  const find = async (kind: Kind, name: string): Promise<Manifest | undefined> =>
+    declaredIn(inFile, kind, name) ?? await neighbours.find(kind, name);
+  const manifests = await withDependencies(agent, { names, find });
+  return { label, path: absolute, agent, manifests, digest: await digestOf(manifests) };
+}
+
+export function declaredIn(
+  manifests: readonly Manifest[],
+  kind: Kind,
+  name: string,
+): Manifest | undefined {
+  return manifests.find((one) => one.kind === kind && nameKey(one.name) === nameKey(name));
+}
+
+/** The agent, and each manifest that `find` has for something that it names, directly or not. */
+export async function withDependencies(
+  agent: Manifest,
+  { names, find }: {
+    names: Names;
+    find(kind: Kind, name: string): Promise<Manifest | undefined> | Manifest | undefined;
+  },
+): Promise<Manifest[]> {
+  const found = new Map<string, Manifest | undefined>([[identityOf("Agent", agent.name), agent]]);
   // The loop also visits the entries that it adds.
   for (const manifest of found.values()) {
     for (const reference of manifest ? referencesIn(manifest.kind, manifest.fields) : []) {
@@ -52,13 +73,10 @@ export async function readDraft(
       if (reference.version !== undefined) continue;
       const target = await nameBehind(reference, names);
       const key = identityOf(reference.kind, target);
-      if (found.has(key)) continue;
-      const own = inFile.find((other) => identity(other) === key);
-      found.set(key, own ?? await neighbours.find(KINDS[reference.kind], target));
+      if (!found.has(key)) found.set(key, await find(KINDS[reference.kind], target));
     }
   }
-  const manifests = [...found.values()].filter((manifest) => manifest !== undefined);
-  return { label, path: absolute, agent, manifests, digest: await digestOf(manifests) };
+  return [...found.values()].filter((manifest) => manifest !== undefined);
 }
 
 function chooseAgent(
@@ -87,7 +105,7 @@ async function nameBehind({ kind, target }: Reference, names: Names): Promise<st
   return row ? nameOf(KINDS[kind], row) : target;
 }
 
-async function digestOf(manifests: readonly Manifest[]): Promise<string> {
+export async function digestOf(manifests: readonly Manifest[]): Promise<string> {
   const hash = createHash("sha256");
   for (const { fields: { location, path: _, ...fields } } of manifests) {
     hash.update(JSON.stringify(sortKeys(fields)));

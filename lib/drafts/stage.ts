@@ -6,21 +6,23 @@ import { readGuardrail } from "../api/resources/guardrail.ts";
 import { temporaryName } from "../api/temporary.ts";
 import { isSame } from "../apply/changes.ts";
 import { identityOf, titleOf } from "../apply/identity.ts";
+import { harnessOf, modelOf } from "../apply/kinds/agent_model.ts";
 import { LATEST } from "../apply/kinds/fields.ts";
 import { type Reference, referencesIn, withReferences } from "../apply/kinds/kind.ts";
 import { KINDS } from "../apply/kinds/mod.ts";
 import { isMcpToolset } from "../apply/kinds/toolsets.ts";
-import { planChanges } from "../apply/plan.ts";
+import { type Plan, planChanges } from "../apply/plan.ts";
 import type { PlanStep } from "../apply/plan_step.ts";
 import { locate, placeOf } from "../apply/problems.ts";
 import { withProject } from "../apply/project.ts";
 import { type Resolved, resolvedFrom, type Workspace } from "../apply/workspace.ts";
 import { write } from "../apply/writes.ts";
+import { sha256Hex } from "../base/crypto.ts";
 import type { JsonObject } from "../base/json.ts";
-import { listWords, shorten } from "../base/text.ts";
+import { listWords } from "../base/text.ts";
 import { DRAFT_KEY, type RunAgent, type Runs } from "../runs/mod.ts";
 import { OWNER_KEY } from "./clean_up.ts";
-import type { Draft } from "./read.ts";
+import { digestOf, type Draft } from "./read.ts";
 
 export interface StageOptions {
   /** Marks the temporary resources. */
@@ -31,15 +33,18 @@ export interface StageOptions {
   onCreate(collection: NamedCollection): void;
 }
 
+export interface StagedAgent extends RunAgent {
+  /** Changes with the draft's files, and with anything published that it depends on. */
+  fingerprint: string;
+}
+
 export interface StagedDraft {
-  agent: RunAgent;
+  agent: StagedAgent;
   /** What differs from the published agent, and what the file's fields became. */
   notes: string[];
 }
 
 const OVERRIDABLE = ["model", "system", "tools", "mcp_servers", "skills"];
-/** With the digest, a label fits in a value of metadata. */
-const LONGEST_LABEL = 200;
 
 export async function stageDraft(
   runs: Runs,
@@ -47,6 +52,7 @@ export async function stageDraft(
   options: StageOptions,
 ): Promise<StagedDraft> {
   const { steps, workspace } = await planChanges(runs.api, draft.manifests);
+  const fingerprint = await fingerprintOf(draft, { steps, workspace });
   const copies = new Copies(workspace, options);
   const own = steps.find(({ source }) => source === draft.agent.source)!;
   const edited: string[] = [];
@@ -63,16 +69,39 @@ export async function stageDraft(
     : await copies.create(own);
   const overrides = isOverridden ? overridesOf(copies.fieldsOf(own), changed) : {};
   const metadata = {
-    [DRAFT_KEY]: `${shorten(draft.label, LONGEST_LABEL)}@${draft.digest}`,
+    [DRAFT_KEY]: `${draft.label}@${draft.digest}`,
     ...copies.size > 0 && { [OWNER_KEY]: options.owner },
   };
   const effects = steps.filter(({ write }) => write !== "none").flatMap((step) =>
     step.kind === KINDS.Agent ? [...step.notes, ...step.kind.effects?.(step) ?? []] : []
   );
   return {
-    agent: { id, version: Number(version), draft: { overrides, metadata } },
+    agent: { id, version: Number(version), draft: { overrides, metadata }, fingerprint },
     notes: [summaryOf(draft, own, [...changed, ...edited]), ...effects],
   };
+}
+
+/** It leaves out the ids of copies, which differ for each command. */
+async function fingerprintOf(
+  draft: Draft,
+  { steps, workspace }: Pick<Plan, "steps" | "workspace">,
+): Promise<string> {
+  const local = new Set(steps.map(({ kind, name }) => identityOf(kind.name, name)));
+  const published = steps.map(({ kind, fields, desired }) => [
+    // A manifest may leave the effort and the harness to the published agent.
+    modelOf(desired),
+    harnessOf(desired),
+    referencesIn(kind, fields).map((reference) => {
+      const { name = "", id, version } = workspace.find(reference.kind, reference.target) ?? {};
+      const isFixed = (reference.version ?? LATEST) !== LATEST;
+      return isFixed || local.has(identityOf(reference.kind, name)) ? null : [id, version];
+    }),
+  ]);
+  // A skill's files are read again, since they may have been edited while the draft waited its turn.
+  return (await sha256Hex(JSON.stringify([await digestOf(draft.manifests), published]))).slice(
+    0,
+    16,
+  );
 }
 
 /** The temporary copies of one draft's resources. */

@@ -16,6 +16,8 @@ export interface PruneOptions {
   before: Date;
   agentId?: string | undefined;
   withUploads: boolean;
+  /** Whether a run has to stay, however old it is. */
+  isNeeded?: ((session: RunSession) => Promise<boolean>) | undefined;
 }
 
 export interface Pruning {
@@ -35,8 +37,11 @@ function filesOf({ resources }: RunSession): string[] {
 }
 
 /** What would be deleted. It changes nothing. */
-export async function planPruning(context: RunContext, options: PruneOptions): Promise<Pruning> {
-  const { before, agentId, withUploads } = options;
+export async function planPruning(
+  context: RunContext,
+  options: PruneOptions,
+): Promise<Pruning & { needed: number }> {
+  const { before, agentId, withUploads, isNeeded } = options;
   const paced = { ...context, api: context.api.paced() };
   const mounted = new Map<string, string[]>();
   async function* listed(): AsyncGenerator<SessionPage> {
@@ -46,11 +51,15 @@ export async function planPruning(context: RunContext, options: PruneOptions): P
     }
   }
   const plan: Pruning = { runs: [], uploads: [], failures: [] };
+  let needed = 0;
   for await (const { runs, failures } of runsAmong(paced, listed(), { limit: Infinity })) {
-    plan.runs.push(...runs.map(summaryOf).filter((run) => isOld(run, before)));
+    for (const run of runs.filter((run) => isOld(summaryOf(run), before))) {
+      if (await isNeeded?.(run.session)) needed++;
+      else plan.runs.push(summaryOf(run));
+    }
     plan.failures.push(...failures.map(({ error }) => error));
   }
-  if (!withUploads) return plan;
+  if (!withUploads) return { ...plan, needed };
   const going = new Set(plan.runs.map(({ id }) => id));
   const candidates = await unusedAmong(
     paced,
@@ -61,7 +70,7 @@ export async function planPruning(context: RunContext, options: PruneOptions): P
     const action = `get file ${quote(id)}`;
     return isRunUpload(FILES.read(await paced.api.json({ path: itemPath(FILES, id), action })));
   });
-  return plan;
+  return { ...plan, needed };
 }
 
 /** Deletes what is in the plan and still old and unused, and gives what did go. */

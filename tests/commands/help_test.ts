@@ -88,7 +88,7 @@ Deno.test("help environment names every variable that the source reads or sets",
   const named = new Set((await ork(["help", "environment"])).stdout.match(/\b[A-Z][A-Z_]+\b/g));
   const uses = [
     /(?<=\benv(?:\.get)?\(")[A-Z_]+/g,
-    /\bOR(?:K|CA)_(?!BOOTSTRAP_|STAGING_)[A-Z_]*[A-Z]\b/g,
+    /\bOR(?:K|CA)_(?!BOOTSTRAP_)[A-Z_]*[A-Z]\b/g,
     /(?<=")[A-Z]+_(?:API_KEY|BASE_URL|PROXY|CERT_\w+)(?=")/g,
   ];
   const find = (files: string, patterns: RegExp[]) =>

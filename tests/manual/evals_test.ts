@@ -1,6 +1,5 @@
 // Runs the examples of docs/evals.md in a shell, with the built bundle.
 import assert from "node:assert/strict";
-import { parse } from "yaml";
 import { project } from "../commands/batch/support.ts";
 import { filesIn, read, scriptsIn, shell } from "./support.ts";
 
@@ -26,11 +25,7 @@ async function example() {
         : turn.say(turn.prompt.includes("parcel") ? turn.agent.system : "billing"),
   });
   await p.agent("grader");
-  const env = {
-    ORCA_REGISTRY_URL: p.url,
-    ORCA_API_KEY: p.apiKey,
-    GITHUB_STEP_SUMMARY: "summary.md",
-  };
+  const env = { ORCA_REGISTRY_URL: p.url, ORCA_API_KEY: p.apiKey };
   return Object.assign(p, { shell: (script: string) => shell(script, { cwd: p.dir.path, env }) });
 }
 
@@ -45,16 +40,4 @@ Deno.test("the commands of the manual work, and its summary is what ork prints",
   await p.shell(scriptsIn(PAGE).join(""));
   assert.deepEqual((await p.results()).map(({ id }) => id), ["007", "008"]);
   assert.equal((await p.ork("eval triage --cases cases.yaml --judge grader")).code, 0);
-});
-
-Deno.test("the CI job fails a regression, and passes an agent that has not changed", async () => {
-  await using p = await example();
-  const [evaluate, summarize] = parse(blocks("yaml")[1]).jobs.eval.steps.flatMap(({ run }) =>
-    run ?? []
-  );
-  assert.match(await p.shell(`trap 'echo "exit $?"; exit 0' EXIT\n${evaluate}`), /^exit 7$/m);
-  await p.shell(summarize);
-  assert.match(await p.dir.read("summary.md"), /- broken: `parcel`/);
-  await p.write("agents/triage.yaml", manifest("shipping"));
-  await p.shell(evaluate);
 });

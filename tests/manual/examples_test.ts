@@ -119,9 +119,15 @@ const PAGES = {
     };
   },
   "docs/prompts.md": () => ({
-    files: { "agents/triage.yaml": `kind: Agent\nname: triage\nmodel: ${model}\n` },
+    files: {
+      "agents/triage.yaml": `kind: Agent\nname: triage\nmodel: ${model}\n`,
+      "evals/triage.yaml": "- { prompt: Say billing, expect: billing }\n",
+    },
+    before: "ork apply -f agents; echo 'system: Be brief.' >> agents/triage.yaml",
     replace: { "ork chat": "echo More | ork chat" },
-    prints: /You said: I was charged twice[^]*You said: More/,
+    after: "cat summary.md",
+    prints:
+      /charged twice[^]*More[^]*triage.yaml against triage@1[^]*haiku-4-5\) against[^]*`triage`: passed/,
   }),
   async "docs/runs.md"(engine) {
     await addAgent(engine, "reviewer", 3);

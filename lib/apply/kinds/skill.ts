@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { ApiRequest } from "../../api/client.ts";
 import { SKILL_VERSIONS, SKILLS } from "../../api/collections.ts";
 import type { Part } from "../../api/multipart.ts";
@@ -51,6 +52,7 @@ async function readSkillAt(path: string, input: Input): Promise<JsonObject> {
   const skill = await openSkill(location, path);
   const name = checkedName(await readManifest(skill.files), skill.manifestName);
   await (await import("../../skills/secrets.ts")).refuseSecrets(input, skill);
+  for (const file of skill.files) input.pathsRead.add(join(skill.folder, file.name));
   return { name, location };
 }
 

@@ -14,7 +14,7 @@ import { stepsOf } from "./fields.ts";
 import type { CaseFormat } from "./formats.ts";
 import { fieldName, type Row, type RowOptions } from "./row.ts";
 
-const EXTENSIONS: Readonly<Record<string, CaseFormat>> = {
+export const EXTENSIONS: Readonly<Record<string, CaseFormat>> = {
   jsonl: "jsonl",
   ndjson: "jsonl",
   json: "json",

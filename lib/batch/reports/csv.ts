@@ -17,11 +17,13 @@ const HEADER = [
   "cost_usd",
   "duration_ms",
   "run_id",
+  "draft",
+  "model",
 ];
 
 export function csvReport({ summary, rows }: Evaluation): string {
   const runs = rows.flatMap(({ case: { id, prompt }, trials }) =>
-    summary.agents.flatMap(({ agent, version }, index) =>
+    summary.agents.flatMap(({ agent, version, draft, model }, index) =>
       trials[index]!.results.map((result, round) =>
         [
           id,
@@ -37,6 +39,8 @@ export function csvReport({ summary, rows }: Evaluation): string {
           result?.costUsd,
           result?.durationMs,
           result?.runId,
+          draft,
+          model,
         ].map((cell) =>
           typeof cell === "string" ? escapeUnsafe(cell.replaceAll("\r\n", "\n")) : cell ?? ""
         )

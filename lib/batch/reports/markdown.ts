@@ -22,7 +22,7 @@ function fenceFor(text: string, shortest: number): string {
   return "`".repeat(Math.max(shortest, ...runs));
 }
 
-function code(given: string): string {
+export function code(given: string): string {
   const text = shorten(safeLine(given), LONGEST_TEXT);
   const fence = fenceFor(text, 1);
   return fence.length > 1 ? `${fence} ${text} ${fence}` : `${fence}${text}${fence}`;

@@ -1,7 +1,6 @@
 // The words and figures that the terminal and every report share.
 import { countOf } from "../../base/text.ts";
 import { formatCost } from "../../runs/mod.ts";
-import { labelOf } from "../agents.ts";
 import type { Case } from "../cases/mod.ts";
 import type { CaseResult } from "../result.ts";
 import {
@@ -13,11 +12,7 @@ import {
   type Summary,
 } from "../summary.ts";
 
-export function agentLabel(
-  { agent: name, version }: Pick<AgentSummary, "agent" | "version">,
-): string {
-  return labelOf({ name, version });
-}
+export { agentLabel } from "../agents.ts";
 
 /** Only all reads as 100%, and only none as 0%. */
 export function percent(share: number): string {

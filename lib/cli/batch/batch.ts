@@ -12,7 +12,8 @@ import { openBatchFor, withProgress } from "./open.ts";
 
 export async function runBatch(cli: Cli, agent: string, flags: BatchFlags): Promise<void> {
   const input = await readInput(cli, flags);
-  if (flags.dryRun) return await showDryRun(cli, input);
+  const perCase = input.setup.comparedModels.length || 1;
+  if (flags.dryRun) return await showDryRun(cli, input, { least: perCase, most: perCase });
   const batch = await openBatchFor(cli, input, { agents: [agent], repeat: 1, kind: "batch" });
   await runAndShow(cli, batch, flags).finally(() => batch.close());
 }
@@ -21,15 +22,18 @@ async function runAndShow(cli: Cli, batch: Batch, flags: BatchFlags): Promise<vo
   const { output, messages } = cli;
   const printsLines = flags.results === undefined || output.format !== "text";
   const failures = new Map<CaseStatus, number>();
+  const okByModel = new Map(batch.spec.agents.map(({ comparedModel }) => [comparedModel, 0]));
   await withProgress(cli, batch, (progress, hooks) =>
     batch.run(batch.spec.trials, {
       ...hooks,
       async onResult(result): Promise<void> {
-        const { id, status } = result;
+        const { id, status, model } = result;
         if (printsLines) await progress.aside(() => output.jsonLines([result])).catch(failIfClosed);
-        if (status === "ok") return;
+        if (status === "ok") return void okByModel.set(model, okByModel.get(model)! + 1);
         failures.set(status, (failures.get(status) ?? 0) + 1);
-        await progress.problem(`case ${quote(id)}: ${problemOf(result)}`);
+        await progress.problem(
+          `case ${quote(id)}${model ? ` on ${model}` : ""}: ${problemOf(result)}`,
+        );
       },
     }));
   await batch.forgetIfFinished();
@@ -40,12 +44,20 @@ async function runAndShow(cli: Cli, batch: Batch, flags: BatchFlags): Promise<vo
   const reused = tally.reused > 0
     ? ` (${tally.reused} already ${flags.results ? `in ${flags.results}` : "done"})`
     : "";
+  for (const [model, ok] of okByModel) {
+    if (model) await messages.note(`${model}: ${ok} of ${batch.spec.cases.length} ok`);
+  }
   await messages.note(
-    `${countOf(tally.total, "case")}${reused}: ${counts}, ${describeCost(tally)}`,
+    `${countOf(tally.total, unitOf(batch.spec))}${reused}: ${counts}, ${describeCost(tally)}`,
   );
   if (tally.done < tally.total || tally.failed > 0) {
     throw failureOf(tally, { statuses: [...failures.keys()], spec: batch.spec });
   }
+}
+
+/** With several models, a case has several runs. */
+function unitOf({ agents }: Batch["spec"]): string {
+  return agents.length > 1 ? "run" : "case";
 }
 
 /** Other commands end quietly with 0 when their reader leaves. Here 0 says that every case is ok. */
@@ -57,14 +69,15 @@ const KINDS: Partial<Record<CaseStatus, FailureKind>> = { waiting: "waiting", un
 
 function failureOf(
   tally: Tally,
-  { statuses, spec: { file, isFileTemporary } }: {
+  { statuses, spec }: {
     statuses: readonly CaseStatus[];
     spec: Batch["spec"];
   },
 ): OrkError {
   const { failed, total, stopped } = tally;
+  const { file, isFileTemporary } = spec;
   const problems = [
-    failed > 0 && `${failed} of ${countOf(total, "case")} did not end ok`,
+    failed > 0 && `${failed} of ${countOf(total, unitOf(spec))} did not end ok`,
     describeStop(tally),
   ];
   const hints = !file ? [] : [

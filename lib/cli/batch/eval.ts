@@ -24,22 +24,27 @@ export interface EvalFlags extends BatchFlags, Gate {
   report?: string[];
 }
 
+/** All that an eval reads on this machine, apart from its drafts. */
+export interface EvalInput extends BatchInput {
+  flags: EvalFlags;
+  request: EvalRequest;
+}
+
 export async function runEval(
   cli: Cli,
   agents: readonly string[],
   flags: EvalFlags,
 ): Promise<void> {
-  const { repeat = 1, report = [], failOnRegression } = flags;
-  if (failOnRegression && agents.length < 2) {
+  const { repeat = 1, failOnRegression } = flags;
+  const input = await readEvalInput(cli, flags);
+  const compared = agents.length * (input.setup.comparedModels.length || 1);
+  if (failOnRegression && compared < 2) {
     throw new UsageError("--fail-on-regression needs an agent to compare with", {
-      hints: ["Name the earlier one first: AGENT@3 AGENT@4"],
+      hints: ["Name the earlier one first: AGENT@3 AGENT@4, or AGENT FILE.yaml"],
     });
   }
-  const input = await readInput(cli, { expect: [], ...flags }, [flags.cases, ...report]);
-  const request = await requestFor(cli, input, flags);
-  const reports = await planReports(cli, report, flags);
   if (flags.dryRun) {
-    const least = agents.length * repeat;
+    const least = compared * repeat;
     const rounds = failOnRegression
       ? mostRounds({ cases: input.file.cases.length, repeat })
       : repeat;
@@ -48,16 +53,40 @@ export async function runEval(
 
   const batch = await openBatchFor(cli, input, { agents, repeat, kind: "eval" });
   try {
-    const evaluation = await runAndScore(cli, batch, request);
-    // The summary comes last, so that it ends with the verdict, and comes even if a report fails.
-    await writeReports(cli, reports, { evaluation, runs: batch.runs }).finally(() =>
-      printSummary(cli, evaluation).catch(ignoreClosedPipe)
-    );
+    const { summary } = await runAndReport(cli, batch, { input, printsSummary: true });
     await batch.forgetIfFinished();
-    if (!evaluation.summary.gate.passed) throw gateFailure(cli, evaluation.summary);
+    if (!summary.gate.passed) throw gateFailure(cli, [summary]);
   } finally {
     await batch.close();
   }
+}
+
+/** `withheld` are further files that no `--dir` may send. */
+export async function readEvalInput(
+  cli: Cli,
+  flags: EvalFlags,
+  withheld: readonly string[] = [],
+): Promise<EvalInput> {
+  const { cases, report = [] } = flags;
+  const input = await readInput(cli, { expect: [], ...flags }, [cases, ...report, ...withheld]);
+  const request = await requestFor(cli, input, flags);
+  await planReports(cli, report, flags);
+  return { ...input, request };
+}
+
+export async function runAndReport(
+  cli: Cli,
+  batch: Batch,
+  { input: { flags, request }, printsSummary }: { input: EvalInput; printsSummary: boolean },
+): Promise<Evaluation> {
+  // Again, since a draft's Markdown files have been read only now.
+  const reports = await planReports(cli, flags.report ?? [], flags);
+  const evaluation = await runAndScore(cli, batch, request);
+  // The summary comes last, so that it ends with the verdict, and comes even if a report fails.
+  await writeReports(cli, reports, { evaluation, runs: batch.runs }).finally(async () => {
+    if (printsSummary) await printSummary(cli, evaluation).catch(ignoreClosedPipe);
+  });
+  return evaluation;
 }
 
 async function requestFor(cli: Cli, { file }: BatchInput, flags: EvalFlags): Promise<EvalRequest> {
@@ -100,14 +129,15 @@ async function runAndScore(cli: Cli, batch: Batch, request: EvalRequest): Promis
 }
 
 /** A reader that has left must not turn a failed gate into exit 0. */
-function ignoreClosedPipe(error: unknown): void {
+export function ignoreClosedPipe(error: unknown): void {
   if (!(error instanceof ClosedPipeError)) throw error;
 }
 
 /** The text of the summary has given the verdict already. */
-function gateFailure({ output }: Cli, { gate, agents }: Summary): OrkError {
+export function gateFailure({ output }: Cli, failed: readonly Summary[]): OrkError {
   if (output.format === "text") return new SilentExit("unmet");
-  return new OrkError(`${agentLabel(agents.at(-1)!)} fails the gate: ${gate.failures.join("; ")}`, {
-    kind: "unmet",
-  });
+  const problems = failed.map(({ gate, agents }) =>
+    `${agentLabel(agents.at(-1)!)} fails the gate: ${gate.failures.join("; ")}`
+  );
+  return new OrkError(problems.join(". "), { kind: "unmet" });
 }

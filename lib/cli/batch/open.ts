@@ -1,5 +1,4 @@
 // What `batch` and `eval` share on the terminal: opening the batch, its progress, and advice.
-import { resolveAgentVersion } from "../../api/agent_versions.ts";
 import { OrkError, SilentExit } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
 import type { Batch, Hooks } from "../../batch/batch.ts";
@@ -9,6 +8,7 @@ import { StateStore } from "../../system/state.ts";
 import type { Cli } from "../cli.ts";
 import { warnIfNoGateway } from "../connection/local_stack.ts";
 import { runsFor } from "../runs/connect.ts";
+import { draftsFor } from "../runs/drafts.ts";
 import { mountsFor } from "../runs/setup.ts";
 import { orkCommand } from "../transcript/commands.ts";
 import type { BatchInput } from "./input.ts";
@@ -21,18 +21,17 @@ export async function openBatchFor(
   { flags, setup, file, attachments, mountsDigest }: BatchInput,
   request: Pick<BatchRequest, "agents" | "repeat" | "kind">,
 ): Promise<Batch> {
-  const agents = await Promise.all(
-    (setup.mounts ? request.agents : []).map((text) => resolveAgentVersion(cli.names, text)),
-  );
   return await openBatch(await runsFor(cli), {
     ...request,
+    models: setup.comparedModels,
+    drafts: draftsFor(cli),
     cases: file.cases,
     fresh: flags.fresh ?? false,
     state: new StateStore(cli.context),
     attachments,
     settings: setup.settings,
     goals: setup.goals,
-    mounts: await mountsFor(cli, setup, agents),
+    mountsFor: (agents) => mountsFor(cli, setup, agents),
     mountsDigest,
     results: flags.results === undefined
       ? undefined

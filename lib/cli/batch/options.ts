@@ -76,7 +76,7 @@ export function batchOptions(): AnyOption[] {
       decimalOption("--max-total-cost <usd>", "Start no more runs once all have cost this much"),
     ]),
     ...mountOptions(),
-    ...settingOptions(),
+    ...settingOptions(listOption("--model <model>", "Use this model; several are compared")),
     ...toolOptions(),
     ...limitOptions(),
     ...goalOptions(),

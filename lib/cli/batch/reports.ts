@@ -51,16 +51,21 @@ async function isAmong(path: string, others: Iterable<string>): Promise<boolean>
 }
 
 export async function writeReports(
-  { messages }: Cli,
+  cli: Cli,
   reports: readonly Report[],
   { evaluation, runs }: { evaluation: Evaluation; runs: Runs },
 ): Promise<void> {
-  for (const { name, path, write } of reports) {
-    await Deno.mkdir(dirname(path), { recursive: true }).catch(cannot("write", name));
-    const text = write(evaluation, runs);
-    await writeFileAtomically(path, typeof text === "string" ? text : encoded(text));
-    await messages.hint(`Wrote ${name}`);
-  }
+  for (const report of reports) await saveReport(cli, report, report.write(evaluation, runs));
+}
+
+export async function saveReport(
+  { messages }: Cli,
+  { name, path }: Report,
+  text: ReturnType<ReportWriter>,
+): Promise<void> {
+  await Deno.mkdir(dirname(path), { recursive: true }).catch(cannot("write", name));
+  await writeFileAtomically(path, typeof text === "string" ? text : encoded(text));
+  await messages.hint(`Wrote ${name}`);
 }
 
 async function* encoded(parts: AsyncIterable<string>): AsyncGenerator<Uint8Array> {

@@ -23,7 +23,8 @@ import { refuseRetiredDraft } from "./drafts.ts";
 import { rememberRun, WITH_CODE } from "./recent.ts";
 import { mountsFor, type Setup } from "./setup.ts";
 
-export interface DestinationOptions extends Setup, Pick<StartOptions, "title" | "key"> {
+export interface DestinationOptions
+  extends Omit<Setup, "comparedModels">, Pick<StartOptions, "title" | "key"> {
   settings: RunSettings;
   /** The agent's id, or the draft's key, under which `--continue` finds a new run later. */
   rememberAs?: string;

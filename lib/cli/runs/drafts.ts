@@ -1,4 +1,4 @@
-// Drafts on the command line of `run` and `chat`.
+// Drafts on the command line.
 import { hasStatus } from "../../api/errors.ts";
 import { isLive } from "../../api/names.ts";
 import { ownerInName } from "../../api/temporary.ts";

@@ -1,5 +1,6 @@
 // The flags that `run`, `chat` and their kin share, by job.
 import { AGENTS, ENVIRONMENTS, MEMORY_STORES, SESSIONS, VAULTS } from "../../api/collections.ts";
+import { UsageError } from "../../base/errors.ts";
 import { Argument } from "../parse/argument.ts";
 import type { Command } from "../parse/command.ts";
 import type { AnyOption } from "../parse/option.ts";
@@ -12,9 +13,11 @@ import {
   integerOption,
   keyValueOption,
   listOption,
+  parsedOption,
   textOption,
 } from "../parse/options.ts";
 import { withOptions } from "../parse/tree.ts";
+import { nonBlankItems } from "../parse/values.ts";
 import { fileOption, textFileOption } from "../resource/long_values.ts";
 import { referenceListOption, referenceOption } from "../resource/reference_flags.ts";
 
@@ -25,20 +28,34 @@ export function under(heading: string, options: readonly AnyOption[]): AnyOption
 export interface SettingFlags {
   environment?: string;
   vaultId?: string[];
-  model?: string;
+  /** Only `batch` and `eval` take several. */
+  model?: string[];
   system?: string;
   systemFile?: string;
   metadata?: Record<string, string>;
 }
 
-export function settingOptions(): AnyOption[] {
+function singleModelOption(): AnyOption {
+  return parsedOption<string, string[]>(
+    "--model <model>",
+    "Use this model",
+    (flag, text, given = []) => {
+      if (new Set(nonBlankItems([...given, text])).size < 2) return [...given, text];
+      throw new UsageError(`a run has one model, but ${flag} names several`, {
+        hints: ["`ork eval` and `ork batch` compare models."],
+      });
+    },
+  );
+}
+
+export function settingOptions(model: AnyOption = singleModelOption()): AnyOption[] {
   return under("For this run only", [
     referenceOption("--environment <environment>", {
       what: "Where to run",
       collection: ENVIRONMENTS,
     }),
     referenceListOption("--vault-id <vault>", { what: "A vault to use", collection: VAULTS }),
-    textOption("--model <model>", "Use this model"),
+    model,
     textOption("--system <text>", "Use this system prompt"),
     textFileOption("--system-file <path>"),
     keyValueOption("--metadata <key=value>", "Set a metadata key"),

@@ -18,6 +18,8 @@ import { readTools } from "./tools.ts";
 
 export interface Setup {
   settings: Omit<RunSettings, "agent">;
+  /** Two or more, or none. A single model is in `settings`. */
+  comparedModels: string[];
   goals: Goals;
   /** Unset when nothing is to be mounted. */
   mounts: WantedMounts | undefined;
@@ -44,12 +46,14 @@ export async function readSetup(cli: Cli, flags: SetupFlags): Promise<Setup> {
     );
   }
   const mountsAny = (file ?? dir ?? repo ?? repoTokenFile ?? memory) !== undefined;
+  const models = [...new Set(nonBlankItems(flags.model))];
   return {
+    comparedModels: models.length > 1 ? models : [],
     settings: {
       ...await readTools(cli, flags),
       environment: nonBlank(flags.environment),
       vaults: nonBlankItems(flags.vaultId),
-      model: nonBlank(flags.model),
+      model: models.length === 1 ? models[0] : undefined,
       system,
       metadata,
       budget: { maxCostUsd: maxCost, maxTokens },
@@ -85,7 +89,7 @@ async function readGoals(
 /** The mounts for a run or for new runs of some agents, which show their upload on a terminal. */
 export async function mountsFor(
   cli: Cli,
-  { mounts, settings: { deny } }: Setup,
+  { mounts, settings: { deny } }: Pick<Setup, "mounts" | "settings">,
   to: Recipient["to"],
 ): Promise<Mount[]> {
   if (!mounts) return [];

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { parse } from "yaml";
 import { manifestSchemaText } from "../../../lib/apply/json_schema.ts";
 import { ork } from "../../support/cli.ts";
 import { tempDir } from "../../support/files.ts";
@@ -25,23 +24,6 @@ Deno.test("init, apply and run work in a row, with no warning", async () => {
     const [, schema] = /\$schema=(.*)/.exec(await project.dir.read(`agents/${name}`));
     assert.equal(await project.dir.read(join("agents", schema)), manifestSchemaText());
   }
-});
-
-Deno.test("the workflow's commands work, and a pull request writes only to the second workspace", async () => {
-  await using project = await startProject();
-  await using staging = await startProject();
-  await project.ork(["init"]);
-  const { jobs } = parse(await project.dir.read(".github/workflows/agents.yml"));
-  const ran = [];
-  for (const { env, steps } of Object.values(jobs)) {
-    const target = env.ORCA_API_KEY.includes("STAGING") ? staging : project;
-    for (const { run } of steps.filter(({ run }) => run && !run.startsWith("ork eval"))) {
-      const [, ...words] = run.split(" ||")[0].split(" ");
-      const { code } = await target.ork(words, { cwd: project.dir.path });
-      ran.push([words[0], code, (await project.all("agents")).length]);
-    }
-  }
-  assert.deepEqual(ran, [["diff", 6, 0], ["apply", 0, 0], ["apply", 0, 1]]);
 });
 
 Deno.test("init overwrites nothing, and says what to do next", async () => {

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { parse } from "yaml";
 import { echo, project, refusing } from "./support.ts";
 
 const CASES = ["a", "b", "c", "d"].map((id) => `- {id: ${id}, prompt: ${id}, expect: right}`)
@@ -274,11 +273,10 @@ Deno.test("the eval that `ork init` writes passes right answers, and gates wrong
     turn.say(Object.entries(answers).find(([asked]) => turn.prompt.includes(asked))[1]);
   await using p = await project({}, { script: (turn) => script(turn) });
   await p.ork("init");
-  const { steps } = parse(await p.dir.read(".github/workflows/agents.yml")).jobs.eval;
-  const lines = steps.flatMap(({ run }) => run?.replace(/^ork /, "") ?? []);
-  const [, advised] = /^# ork (eval .*)/m.exec(await p.dir.read("evals/cases.yaml"));
-  for (const line of [...lines, advised]) assert.equal((await p.ork(line)).code, 0, line);
+  await p.ork("apply -f agents");
+  const [, advised] = /^# ork (eval .*)/m.exec(await p.dir.read("evals/starter.yaml"));
+  assert.equal((await p.ork(advised)).code, 0);
   script = echo;
-  const { code, stdout } = await p.ork(lines.at(-1));
+  const { code, stdout } = await p.ork(advised);
   assert.deepEqual([code, /starter@1\t1\/3\t/.test(stdout)], [7, true]);
 });

@@ -1,6 +1,7 @@
 // A project whose agents answer with what they were given, so that a test sees what really ran.
 import assert from "node:assert/strict";
 import { unzipSync } from "fflate";
+import { startOrk } from "../../support/cli.ts";
 import { words } from "../../support/command_lines.ts";
 import { agent, CI, skillFile, startProject } from "../apply/project.ts";
 
@@ -34,8 +35,9 @@ export async function draftProject(files: Record<string, string> = {}) {
     ...files,
   });
   const { workspace } = project.engine;
-  workspace.behaviour.script = (turn) =>
+  const describe = (turn) =>
     turn.say([turn.agent.system, ...skillsOf(workspace, turn.agent)].join(" "));
+  workspace.behaviour.script = describe;
   const env = { XDG_STATE_HOME: project.dir.join(".state") };
   const ork = (line: string, options = {}) => project.ork(words(line), { env, ...options });
   const applied = await ork("apply -f agents");
@@ -46,6 +48,15 @@ export async function draftProject(files: Record<string, string> = {}) {
     ...project,
     workspace,
     ork,
+    env,
+    describe,
+    start: (line: string) =>
+      startOrk(words(line), {
+        server: project.engine,
+        fetch: project.engine.fetch,
+        cwd: project.dir.path,
+        env,
+      }),
     /** The temporary resources that are in use, by their names without the mark. */
     temporary: () =>
       [agents, guardrails, skills].flatMap((table) => table.live()).filter(isTemporary)

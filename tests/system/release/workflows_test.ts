@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { writeStarter } from "../../../lib/apply/starter.ts";
 import { ROOT } from "../../../scripts/paths.ts";
 import { PLATFORMS } from "../../../scripts/release/platforms.ts";
+import { tempDir } from "../../support/files.ts";
 import { succeed } from "./support.ts";
 
 const read = (name: string) => Deno.readTextFileSync(join(ROOT, name));
@@ -12,6 +14,12 @@ Deno.test("actionlint accepts every workflow", async () => {
   const workflows = globSync(".github/workflows/*.yml", { cwd: ROOT });
   assert.ok(workflows.includes(".github/workflows/release.yml"));
   await succeed("actionlint", workflows, { cwd: ROOT });
+});
+
+Deno.test("actionlint accepts the workflow that `ork init` writes", async () => {
+  await using dir = await tempDir();
+  await writeStarter(dir.path);
+  await succeed("actionlint", [".github/workflows/agents.yml"], { cwd: dir.path });
 });
 
 // This also shows that actionlint has shellcheck, without which it passes any script.
