@@ -21,14 +21,16 @@ export default function get(cli: Cli): AnyCommand {
   return command({
     summary: "Show a run and its transcript",
     effect: "reads",
-    details: "It exits 0 whatever the run's status. -o markdown is for pasting into an issue.",
+    details: "It exits 0 whatever the run's status. -o markdown is for pasting into an issue, " +
+      "and -o case makes the run a case for `ork eval`.",
     examples: [
       "ork runs get",
       "ork runs get ses_4D8N2VQ7KX1M5TRB9CZH --last --full",
       "ork runs get ses_4D8N2VQ7KX1M5TRB9CZH -o markdown",
+      "ork runs get ses_4D8N2VQ7KX1M5TRB9CZH -o case",
       "ork runs get ses_4D8N2VQ7KX1M5TRB9CZH --query status",
     ],
-    prints: ["text", "json", "yaml", "table", "id", "ndjson", "markdown"],
+    prints: ["text", "json", "yaml", "table", "id", "ndjson", "markdown", "case"],
   })
     .addArgument(runArgument())
     .addOption(booleanOption("--last", "Show only the latest turn"))
@@ -39,7 +41,9 @@ export default function get(cli: Cli): AnyCommand {
       const runs = await runsFor(cli);
       const run = await runs.history(id);
       if (last) run.events = turnsOf(run.events).at(-1) ?? [];
-      if (output.format === "markdown" || (output.format === "text" && isTerminal)) {
+      if (output.format === "case") {
+        await (await import("../../lib/cli/runs/as_cases.ts")).printCase(cli, run);
+      } else if (output.format === "markdown" || (output.format === "text" && isTerminal)) {
         const { printDetails } = await import("../../lib/cli/runs/details.ts");
         await printDetails(cli, runs, { run, full });
       } else {

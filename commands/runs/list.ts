@@ -1,5 +1,6 @@
 import { SilentExit } from "../../lib/base/errors.ts";
 import type { Cli } from "../../lib/cli/cli.ts";
+import { FORMATS } from "../../lib/cli/output/formats.ts";
 import type { AnyCommand } from "../../lib/cli/parse/command.ts";
 import { booleanOption, enumOption, integerOption } from "../../lib/cli/parse/options.ts";
 import { command, withOptions } from "../../lib/cli/parse/tree.ts";
@@ -37,7 +38,7 @@ export default function list(cli: Cli): AnyCommand {
       "ork runs list --agent helper --status error,interrupted --since 7d --json",
       "ork runs list --since 1d --sort cost",
     ],
-    prints: true,
+    prints: [...FORMATS, "case"],
   });
   return withOptions(chain, [
     ...filterOptions(),
@@ -60,6 +61,9 @@ export default function list(cli: Cli): AnyCommand {
       limit: flags.all ? MOST_ROWS : flags.limit ?? DEFAULT_RUN_COUNT,
       withCalls: showsDetails,
     });
+    if (output.format === "case") {
+      return await (await import("../../lib/cli/runs/as_cases.ts")).printCases(cli, runs, pages);
+    }
     const view = listView({ terminal: stdout.isTerminal });
     const rowByRow = output.format === "ndjson" || output.format === "id";
     const rows: RunListing[] = [];

@@ -3,6 +3,7 @@ import { hasStatus } from "../api/errors.ts";
 import { isRetryable } from "../api/retry.ts";
 import { OrkError, SilentExit } from "../base/errors.ts";
 import {
+  type FollowOptions,
   IgnoredSettingError,
   isOver,
   type Run,
@@ -14,6 +15,7 @@ import {
   UnconfirmedError,
 } from "../runs/mod.ts";
 import { Deadline, within } from "../system/clock.ts";
+import { Conversation, type Script } from "./conversation.ts";
 import type { CaseResult } from "./result.ts";
 import type { Scheduler } from "./scheduler.ts";
 
@@ -38,6 +40,7 @@ export type Attempt = Pick<
   | "finishedAt"
   | "error"
   | "tools"
+  | "turns"
 >;
 
 export interface MadeAttempt extends Attempt {
@@ -65,12 +68,18 @@ export function mayRetry({ scheduler }: Runner, { crashed }: MadeAttempt, number
 
 export async function attempt(
   runner: Runner,
-  request: RunPlan & StartOptions,
+  request: RunPlan & StartOptions & Script,
 ): Promise<MadeAttempt> {
   let hasReason = false;
-  const made = await startAndFollow(runner, request, (event) => {
-    if (event.type === "turn_end") hasReason = event.ending.reason !== undefined;
+  const conversation = new Conversation(request);
+  const ended = await startAndFollow(runner, request, {
+    conversation,
+    onEvent(event): void {
+      conversation.observe(event);
+      if (event.type === "turn_end") hasReason = event.ending.reason !== undefined;
+    },
   });
+  const made = { ...ended, ...conversation.figures(ended) };
   runner.scheduler.recordCost(made);
   runner.scheduler.recordReply({ wasAnswered: made.status !== "unfinished" });
   // An ending has a reason of ork's unless the engine itself logged the failure.
@@ -113,27 +122,39 @@ async function watchToEnd(runs: Runs, id: string): Promise<RunResult> {
 async function startAndFollow(
   runner: Runner,
   request: RunPlan & StartOptions,
-  onEvent: (event: RunEvent) => void,
+  { conversation, onEvent }: { conversation: Conversation; onEvent(event: RunEvent): void },
 ): Promise<Attempt> {
   const { runs, timeoutMs } = runner;
   let run: Run | undefined;
   try {
-    run = await runs.start(request);
-    const isLate = await followInTime(runner, run, onEvent);
-    const stopping = isLate &&
-      await within(runs.clock, OVERTIME_MS, run.interrupt().then(() => true, () => false));
-    const result = await run.snapshot();
-    if (isOver(result)) return attemptOf(result, { status: result.status as Attempt["status"] });
-    if (isLate) {
-      const error = `it was still working after ${timeoutMs / 1000}s` +
-        (stopping ? "" : ", and could not be asked to stop");
-      return attemptOf(result, { status: "timeout", error });
-    }
-    const names = [...new Set(result.pending.map(({ name = "a tool" }) => name))].join(", ");
-    return attemptOf(result, {
-      status: "waiting",
-      error: `it needs an answer to its call of ${names}`,
+    run = await runs.start({
+      ...request,
+      handlers: conversation.handlersLeft(request.handlers),
+      plannedMessages: conversation.messages.length,
     });
+    const ask: FollowOptions["ask"] = (call) => Promise.resolve(conversation.resultFor(call));
+    for (let leftMs = timeoutMs;;) {
+      const workedMs = await followInTime({ ...runner, timeoutMs: leftMs }, run, { onEvent, ask });
+      const isLate = workedMs === undefined;
+      const stopping = isLate &&
+        await within(runs.clock, OVERTIME_MS, run.interrupt().then(() => true, () => false));
+      const result = await run.snapshot();
+      const next = result.status === "ok" ? conversation.next(run.id) : undefined;
+      if (isOver(result) && !next) {
+        return attemptOf(result, { status: result.status as Attempt["status"] });
+      }
+      if (isLate) {
+        const error = `it was still working after ${timeoutMs / 1000}s` +
+          (stopping ? "" : ", and could not be asked to stop");
+        return attemptOf(result, { status: "timeout", error });
+      }
+      if (!next) {
+        const error = conversation.explainWait(result.pending);
+        return attemptOf(result, { status: "waiting", error });
+      }
+      leftMs &&= Math.max(1, leftMs - workedMs);
+      await run.send(next);
+    }
   } catch (error) {
     runs.signal?.throwIfAborted();
     if (!isCaseFault(error)) throw error;
@@ -167,34 +188,37 @@ function attemptOf(
   };
 }
 
-/** Gives whether the time ran out. Time in the engine's queue is free only where the engine confirms it. */
+/**
+ * Gives how long the run worked, or `undefined` if the time ran out. Time in the engine's queue is
+ * free only where the engine confirms it.
+ */
 async function followInTime(
   { runs, timeoutMs, onNotice }: Runner,
   run: Run,
-  onEvent: (event: RunEvent) => void,
-): Promise<boolean> {
-  let isWorking = false;
+  { onEvent, ask }: Pick<FollowOptions, "ask"> & { onEvent(event: RunEvent): void },
+): Promise<number | undefined> {
+  let workingSince: number | undefined;
   while (true) {
     const deadline = new Deadline(runs.clock, timeoutMs, () => TIMED_OUT).arm();
     try {
-      for await (const event of run.events({ signal: deadline.signal })) {
+      for await (const event of run.events({ signal: deadline.signal, ask })) {
         onEvent(event);
         if (event.type === "notice") onNotice(event);
-        else if (!isWorking && event.type !== "user_message" && event.type !== "outcome_defined") {
-          isWorking = true;
-          deadline.arm();
+        else if (event.type !== "user_message" && event.type !== "outcome_defined") {
+          if (workingSince === undefined) deadline.arm();
+          workingSince ??= runs.clock.now();
         }
       }
-      return false;
+      return workingSince === undefined ? 0 : runs.clock.now() - workingSince;
     } catch (error) {
       if (error !== TIMED_OUT) throw error;
     } finally {
       deadline.disarm();
     }
-    if (isWorking) return true;
+    if (workingSince !== undefined) return undefined;
     // The run is queued, or has begun this very moment. Either way it gets its time.
     if (!await within(runs.clock, OVERTIME_MS, runs.info(run.id).catch(() => undefined))) {
-      return true;
+      return undefined;
     }
   }
 }

@@ -3,6 +3,7 @@ import type { Drafts } from "../drafts/drafts.ts";
 import {
   type Goals,
   loadPrices,
+  type Mount,
   type RunPlan,
   type Runs,
   type RunSettings,
@@ -29,6 +30,8 @@ import { noteProgress } from "./unfinished.ts";
 
 export interface BatchOptions extends Limits {
   cases: readonly Case[];
+  /** The ids of the suite's other cases, whose stored results stay as they are. */
+  leftOut: ReadonlySet<string>;
   repeat: number;
   goals: Goals;
   attachments: Attachments;
@@ -45,6 +48,8 @@ export interface BatchSpec extends BatchOptions {
   kind: "batch" | "eval";
   agents: readonly PinnedAgent[];
   settings: Omit<RunSettings, "agent">;
+  /** For every run. */
+  mounts: readonly Mount[];
   /** Every case on every agent, `repeat` times. */
   trials: readonly Trial[];
   plans: ReadonlyMap<PinnedAgent, RunPlan>;
@@ -259,8 +264,10 @@ export class Batch {
     const { agentId, version } = earlier?.isStarted ? earlier : trial;
     const made = await attempt(runner, {
       ...plans.get(agent)!,
-      title: await titleFrom(`${id}: ${item.prompt}`),
-      prompt: item.prompt,
+      title: await titleFrom(`${id}: ${item.messages[0]}`),
+      prompt: item.messages[0]!,
+      followUps: item.messages.slice(1),
+      toolResults: item.toolResults,
       goals,
       labels: metadataOf({ batch, id, repeat, attempt: number, fingerprint, kind: this.spec.kind }),
       mounts: () => attachments.mountsFor(this.runs, item),

@@ -1,11 +1,12 @@
 // An eval: every case on every agent, and then the further runs that the regression gate asks for.
 import { resolveAgentVersion } from "../api/agent_versions.ts";
 import { readTool } from "../api/resources/agent.ts";
+import type { PlacedFolder } from "../runs/mod.ts";
 import { labelOf, pinAgent, settingsOf } from "./agents.ts";
 import type { Batch, Hooks } from "./batch.ts";
 import { atLine, type Case, type CaseFile } from "./cases/mod.ts";
 import type { CommandSetting } from "./checks/command.ts";
-import type { Check } from "./checks/expect.ts";
+import type { Check } from "./checks/check.ts";
 import type { Judge } from "./checks/judge.ts";
 import { score } from "./checks/score.ts";
 import { checkToolName } from "./checks/tools.ts";
@@ -18,7 +19,9 @@ import type { Trial } from "./trials.ts";
 export interface EvalRequest {
   file: CaseFile;
   checks: ReadonlyMap<Case, readonly Check[]>;
-  commands: CommandSetting;
+  commands: Omit<CommandSetting, "folders">;
+  /** Those of `--dir`, if any command runs in a patched copy of them. */
+  patched: readonly PlacedFolder[] | undefined;
   /** A name or an id. Needed if any check is a rubric. */
   judge: string | undefined;
   gate: Gate;
@@ -56,13 +59,22 @@ export class Eval {
 
   async run(given: Omit<Hooks, "score">): Promise<Evaluation> {
     const batch = this.#batch;
-    const { checks, commands, gate } = this.#request;
+    const { checks, patched, gate } = this.#request;
+    const folders = !patched
+      ? []
+      : await (await import("./checks/scratch.ts")).sentFolders(patched, batch.spec.mounts);
+    const commands = { ...this.#request.commands, folders };
     const judge = this.#judge;
     const results = new Map<string, CaseResult>();
     const hooks: Hooks = {
       ...given,
       score: (runner, { case: item }, result) =>
-        score(runner, result, { prompt: item.prompt, checks: checks.get(item)!, commands, judge }),
+        score(runner, result, {
+          messages: item.messages,
+          checks: checks.get(item)!,
+          commands,
+          judge,
+        }),
       onResult(result): void | Promise<void> {
         results.set(keyOf(result), forReports(result));
         return given.onResult(result);

@@ -23,6 +23,7 @@ import {
   settingsOf,
 } from "./agents.ts";
 import { Batch, type BatchOptions, type BatchSpec } from "./batch.ts";
+import { checkToolResults } from "./cases/tool_results.ts";
 import { changedSkill, contentsOfStores } from "./dependencies.ts";
 import { type EarlierRuns, findEarlierRuns, metadataOf } from "./earlier_runs.ts";
 import { OutputFolders } from "./outputs.ts";
@@ -76,7 +77,7 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
     const { settings, plans, trials } = await planTrials(runs, request, agents);
     if (file) {
       for (const traces of [file, earlier.cases.values()]) {
-        checkBelonging(traces, trials, file.name);
+        checkBelonging(traces, trials, { file: file.name, leftOut: request.leftOut });
       }
     } else {
       file = await openUnfinished(request.state, commandKey(request, trials));
@@ -122,6 +123,7 @@ async function planTrials(
     checkMetadata({ ...plan.request.metadata, ...labels });
     plans.set(agent, plan);
   }
+  checkToolResults(cases, agents, settings.declaredTools);
   attachments.share(mounts);
   const digest = await digestOfSettings({ ...request, mounts, plan: plans.get(agents[0]!)! });
   const stores = await contentsOfStores(runs, mounts);

@@ -1,5 +1,5 @@
 // The line that each case gets. Users keep these, so a field may be added but never changed.
-import { isObject, type Json } from "../base/json.ts";
+import { asObject, isObject, type Json } from "../base/json.ts";
 import type { FinalStatus, Usage } from "../runs/mod.ts";
 
 export const RESULT_FORMAT = 1;
@@ -24,6 +24,8 @@ export type Outcome = "pass" | "fail" | "error";
 export type CheckResult = {
   type: string;
   expected: Json;
+  /** Set on the check of one turn of a conversation. It counts from 1. */
+  turn?: number | undefined;
   /** `null` when the check itself broke. */
   pass: boolean | null;
   detail?: string | undefined;
@@ -41,6 +43,8 @@ export type JudgeRun = {
   /** Stands for the judge, the rubric and the run that was judged. */
   fingerprint: string;
 };
+
+export type TurnResult = Pick<CaseResult, "answer" | "costUsd" | "durationMs">;
 
 export type CaseResult = {
   format: number;
@@ -69,13 +73,15 @@ export type CaseResult = {
   error: string | null;
   /** The tools that the agent called, each once. */
   tools: string[];
+  /** Set for a conversation, to those of its turns that ended `ok`. */
+  turns?: TurnResult[] | undefined;
   /** The files that it wrote, once they have been asked for, and where they were saved. */
   files?: string[] | undefined;
   outputDir?: string | undefined;
   /** The version that it used of each skill for which its agent says `latest`. */
   skills?: Record<string, string> | undefined;
   /**
-   * Digests with a `-` between them: of the settings, of the case's prompt and files, and if there
+   * Digests with a `-` between them: of the settings, of all that the case sends, and if there
    * are any, of read-only memory stores and the roster's skills, and of a draft.
    */
   fingerprint: string;
@@ -104,12 +110,17 @@ const NUMBER_FIELDS = ["version", "repeat", "attempt"];
 
 export function isResult(value: Json | undefined): value is CaseResult {
   if (!isObject(value) || value.format !== RESULT_FORMAT) return false;
-  const { answer, costUsd, durationMs, tools, checks = [] } = value;
+  const { tools, turns = [], checks = [] } = value;
   return TEXT_FIELDS.every((name) => typeof value[name] === "string") &&
     NUMBER_FIELDS.every((name) => Number.isInteger(value[name])) &&
-    typeof (answer ?? "") === "string" &&
-    [costUsd, durationMs].every((figure) => figure === null || typeof figure === "number") &&
+    Array.isArray(turns) && [value, ...turns].every(isTurnResult) &&
     Array.isArray(tools) && Array.isArray(checks) && checks.every(isObject);
+}
+
+function isTurnResult(value: Json): boolean {
+  const { answer, costUsd, durationMs } = asObject(value);
+  return typeof (answer ?? "") === "string" &&
+    [costUsd, durationMs].every((figure) => figure === null || typeof figure === "number");
 }
 
 /** What judging a result has cost. */
@@ -124,7 +135,8 @@ export function problemOf({ status, error, checks = [] }: CaseResult): string | 
     undefined;
 }
 
-export function describeCheck({ type, judge, pass, detail }: CheckResult): string {
-  const name = `${type}${judge ? " (model-judged)" : ""}${pass === null ? " broke" : ""}`;
+export function describeCheck({ type, turn, judge, pass, detail }: CheckResult): string {
+  const place = turn ? `turn ${turn}: ` : "";
+  const name = `${place}${type}${judge ? " (model-judged)" : ""}${pass === null ? " broke" : ""}`;
   return detail ? `${name}: ${detail}` : name;
 }

@@ -13,6 +13,7 @@ import {
   keyOf,
   type Outcome,
   problemOf,
+  type TurnResult,
 } from "./result.ts";
 import { quantile, signFlipTest, wilsonInterval } from "./statistics.ts";
 import type { Design } from "./trials.ts";
@@ -109,8 +110,12 @@ export function shownText(text: string): string {
 }
 
 /** What an eval keeps in memory of a result. The results file has the whole answer. */
-export function forReports({ value: _value, answer, ...result }: CaseResult): CaseResult {
-  return { ...result, answer: answer && shownText(answer) };
+export function forReports({ value: _value, ...result }: CaseResult): CaseResult {
+  const cut = <T extends TurnResult>(whole: T): T => ({
+    ...whole,
+    answer: whole.answer && shownText(whole.answer),
+  });
+  return { ...cut(result), turns: result.turns?.map(cut) };
 }
 
 export function evaluate(

@@ -38,7 +38,12 @@ export async function trialsOf(
   }
   const firstRound: Trial[] = [];
   for (const item of cases) {
-    const asked = await digestOf([item.prompt, attachments.digestsOf(item)]);
+    const { messages: [first, ...later], toolResults } = item;
+    // A case with one prompt and no results keeps the digest that stored results have for it.
+    const script = later.length > 0 || toolResults?.size
+      ? [later, [...toolResults ?? []].sort(([a], [b]) => a < b ? -1 : 1)]
+      : [];
+    const asked = await digestOf([first!, attachments.digestsOf(item), ...script]);
     for (const [agent, suffix] of suffixes) {
       const fingerprint = `${settings}-${asked}${suffix}`;
       firstRound.push({
@@ -60,15 +65,19 @@ export async function trialsOf(
 /** A stored result, or a run that an earlier process made. */
 export type Trace = Slot & Pick<CaseResult, "agent" | "fingerprint" | "skills">;
 
-/** Throws unless each trace is of one of the trials. There may be more trials than before, and it may be of any round. */
+/**
+ * Throws unless each trace is of one of the trials, or of a case that is `leftOut` but shares their
+ * agents and settings. There may be more trials than before, and a trace may be of any round.
+ */
 export function checkBelonging(
   traces: Iterable<Trace>,
   trials: readonly Trial[],
-  file: string,
+  { file, leftOut }: { file: string; leftOut: ReadonlySet<string> },
 ): void {
   const byKey = new Map(trials.map((trial) => [keyOf(trial), trial]));
   for (const trace of traces) {
-    const trial = byKey.get(keyOf({ ...trace, repeat: 1 }));
+    const id = leftOut.has(trace.id) ? trials[0]!.id : trace.id;
+    const trial = byKey.get(keyOf({ ...trace, id, repeat: 1 }));
     const difference = trial ? changeSince(trace, trial) : strangenessOf(trace, trials);
     if (!difference) continue;
     const isOtherVersion = !trace.model && trials.some(({ agentId }) =>
@@ -91,15 +100,19 @@ function isOfSameAgent(one: Slot, other: Slot): boolean {
   return agentKeyOf(one) === agentKeyOf(other);
 }
 
-function changeSince(trace: Trace, { fingerprint, agent, id }: Trial): string | undefined {
+function changeSince(
+  trace: Trace,
+  { fingerprint, agent, id, case: item }: Trial,
+): string | undefined {
   const [settings, asked, read, draft] = fingerprint.split("-");
   // A result from before the third digest existed is taken to have the same.
   const [oldSettings, oldAsked, oldRead = read, oldDraft] = trace.fingerprint.split("-");
   if (oldSettings !== settings) {
     return "other settings: the environment, model, system prompt, mounts, tools, limits or goals have changed";
   }
-  if (oldAsked !== asked) {
-    return `other cases: the prompt or the files of ${quote(id)} have changed`;
+  if (oldAsked !== asked && trace.id === id) {
+    const parts = item.toolResults ? "the prompt, the tool results" : "the prompt";
+    return `other cases: ${parts} or the files of ${quote(id)} have changed`;
   }
   if (oldDraft !== draft) {
     return `an earlier draft: ${trace.draft}, or something that it uses, has changed`;

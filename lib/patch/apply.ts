@@ -86,6 +86,17 @@ export async function applyPatch(patch: RunPatch, options: ApplyOptions): Promis
   });
 }
 
+/** For a temporary copy of what was sent, so it remembers nothing. Throws for a gap or a conflict. */
+export async function applyWhole({ gaps, parts }: RunPatch): Promise<void> {
+  if (gaps.length > 0) throw new OrkError(`the patch is incomplete: ${gaps.join("; ")}`);
+  for (const part of parts) {
+    const steps = await stepsFor(part, { earlier: new Map(), all: true });
+    const { entry, conflict } = steps.find((step) => step.conflict) ?? {};
+    if (entry) throw new OrkError(`the patch does not apply to ${quote(entry.path)}: ${conflict}`);
+    await execute(part.root, steps);
+  }
+}
+
 type Versions = ReadonlyMap<string, FileVersion | undefined>;
 
 async function stepsFor(

@@ -24,6 +24,11 @@ const CORRECTION_PREFIX = "That does not match the JSON Schema:";
 const SCHEMA_PREFIX =
   "Your last message must be one JSON value and nothing else. It must match this JSON Schema:\n";
 
+/** Whether ork wrote this message, to ask for a better answer to the one before it. */
+export function isCorrection(text: string): boolean {
+  return text.startsWith(REVISION_PREFIX) || text.startsWith(CORRECTION_PREFIX);
+}
+
 export function schemaNotes({ schema }: Goals): string[] {
   return schema ? [SCHEMA_PREFIX + JSON.stringify(schema.schema)] : [];
 }
@@ -42,7 +47,7 @@ async function checkIn(notes: readonly string[]): Promise<SchemaCheck | undefine
 /** Counts the further turns by their prefixes in the log, so that a restart buys no more of them. */
 export class GoalTracker {
   readonly #goals: Goals;
-  readonly #expectsOneMessage: boolean;
+  readonly #plannedMessages: number | undefined;
   #messages = 0;
   #iterations = 1;
   #corrections = 0;
@@ -50,11 +55,9 @@ export class GoalTracker {
   /** Those of the latest message that is no revision or correction. */
   #notes: readonly string[] = [];
 
-  constructor(
-    goals: Goals = {},
-    { expectsOneMessage = false }: { expectsOneMessage?: boolean | undefined } = {},
-  ) {
-    this.#expectsOneMessage = expectsOneMessage;
+  /** With `plannedMessages`, the goals are those of the last, and a further message is an error. */
+  constructor(goals: Goals = {}, plannedMessages?: number) {
+    this.#plannedMessages = plannedMessages;
     this.#goals = goals;
   }
 
@@ -79,12 +82,14 @@ export class GoalTracker {
     { status, answer = "" }: { status: string; answer: string | undefined },
   ): Promise<Assessment | undefined> {
     const { rubric, schema } = this.#goals;
-    if (this.#expectsOneMessage && this.#messages > 1) {
+    const planned = this.#plannedMessages ?? this.#messages;
+    if (this.#messages > planned) {
       return {
         status: "error",
         error: "the run has had another message, so its answer is to that one",
       };
     }
+    if (planned > 1 && this.#messages < planned) return undefined;
     if (status !== "ok" && !(rubric && status === "unmet")) return undefined;
     const verdict = this.#verdict;
     if (rubric && verdict?.result !== "satisfied") {

@@ -13,6 +13,8 @@ export interface Message {
   /** Files, repositories and memory stores to mount first. */
   mounts?: readonly Mount[] | undefined;
   goals?: Goals | undefined;
+  /** The idempotency key, for a message that another process may have sent. Unique in the workspace. */
+  requestKey?: string | undefined;
 }
 
 /** The engine's limit on a JSON body. */

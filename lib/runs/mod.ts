@@ -15,7 +15,8 @@ export {
 export type { RunPlan } from "./plan.ts";
 export { IDEMPOTENCY_WINDOW_MS, type StartOptions } from "./start.ts";
 export { checkedPrompt, type Message } from "./message.ts";
-export { type Goals, RUBRIC_LIMITS } from "./goals.ts";
+export { type Goals, isCorrection, RUBRIC_LIMITS } from "./goals.ts";
+export { type Exchange, Exchanges, exchangesOf, type MadeCall } from "./exchanges.ts";
 export { jsonIn } from "./json_answer.ts";
 export { MODEL_CHANGED_KEY } from "./attach.ts";
 export { titleFrom } from "./title.ts";
@@ -93,6 +94,7 @@ export {
   UPLOADS_DIRECTORY,
 } from "./files/mounts.ts";
 export type { ChangedCopy, RunOutputs } from "./files/outputs.ts";
+export { WORK_FOLDER } from "./files/working_copy.ts";
 export type { Recipient } from "./files/recipient.ts";
 export type { SettleOptions } from "./files/settle.ts";
 export { spareUpload, Uploads } from "./files/uploads.ts";

@@ -55,8 +55,8 @@ export interface RunSetup {
   usedBefore: Usage | undefined;
   /** Whether it may show turns from before a denial was stored. */
   replaysOldTurns?: boolean;
-  /** Whether the result has to be that of the run's first message. */
-  expectsOneMessage?: boolean;
+  /** Set if the run may have had no more messages than this. `goals` are those of the last. */
+  plannedMessages?: number | undefined;
   goals?: Goals | undefined;
   /** For a run that was just created. */
   uploads?: Uploads | undefined;
@@ -72,6 +72,8 @@ export class UnconfirmedError extends OrkError {
     this.run = run;
   }
 }
+
+type Delivery = Pick<Message, "prompt" | "requestKey"> & { event: JsonObject };
 
 const TIMED_OUT = new DOMException("the wait is over", "TimeoutError");
 
@@ -100,7 +102,7 @@ export class Run {
   #goals: GoalTracker;
   /** The end of the last turn, which is shown once the session has given its status and cost. */
   #lastTurnEnd: RunEvent<"turn_end"> | undefined;
-  #unconfirmed: { prompt: string; event: JsonObject } | undefined;
+  #unconfirmed: Delivery | undefined;
   #result: RunResult | undefined;
 
   constructor(context: RunContext, setup: RunSetup) {
@@ -112,7 +114,7 @@ export class Run {
       goals,
       uploads,
       replaysOldTurns,
-      expectsOneMessage,
+      plannedMessages,
     } = setup;
     this.id = session.id;
     this.session = session;
@@ -127,7 +129,7 @@ export class Run {
       before: usedBefore ?? NO_USAGE,
     });
     this.#knowsEarlierUsage = usedBefore !== undefined;
-    this.#goals = new GoalTracker(goals, { expectsOneMessage });
+    this.#goals = new GoalTracker(goals, plannedMessages);
     this.#breaches = new BreachDetector(answering && !replaysOldTurns ? denialsOf(session) : []);
     const decide = deciderFor(context, {
       session,
@@ -162,7 +164,7 @@ export class Run {
     this.#goals = new GoalTracker(message.goals);
     this.#accounts.startMessage();
     this.startedAt = new Date(this.now()).toISOString();
-    await this.#deliver(this.#context, { prompt: message.prompt, event: eventFor(message, notes) });
+    await this.#deliver(this.#context, { ...message, event: eventFor(message, notes) });
   }
 
   /** After an `UnconfirmedError`, sends the message unless the log has it. Gives whether it did. */
@@ -246,13 +248,14 @@ export class Run {
 
   async #deliver(
     context: RunContext,
-    message: { prompt: string; event: JsonObject },
+    message: Delivery,
   ): Promise<void> {
-    const { prompt, event } = message;
+    const { prompt, event, requestKey } = message;
     this.#unconfirmed = message;
     try {
       const isLogged = (): Promise<boolean> => this.#hasLogged(context, prompt);
-      const reply = asObject(await sendOnce(context, { id: this.id, events: [event], isLogged }));
+      const sending = { id: this.id, events: [event], isLogged, requestKey };
+      const reply = asObject(await sendOnce(context, sending));
       this.#confirm(prompt, asString(asObject(asArray(reply.data ?? reply.events)[0]).id));
     } catch (error) {
       const wasRefused = error instanceof OrkError && !(error instanceof SilentExit) &&

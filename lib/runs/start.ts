@@ -20,7 +20,7 @@ import { Run, UnconfirmedError } from "./run.ts";
 import { checkApplied, checkMetadata } from "./settings.ts";
 import { titleFrom, withoutToken } from "./title.ts";
 
-export interface StartOptions extends Omit<Message, "mounts"> {
+export interface StartOptions extends Omit<Message, "mounts" | "requestKey"> {
   /** A function is called only if a session has to be made. */
   mounts?: Message["mounts"] | (() => Promise<readonly Mount[]>);
   /** By default the start of the prompt. */
@@ -33,6 +33,8 @@ export interface StartOptions extends Omit<Message, "mounts"> {
   idempotencyKey?: string | undefined;
   /** The session that a dead process made for this very start. */
   earlierRunId?: string | undefined;
+  /** How many messages the caller will send in all, by default 1. `goals` are those of the last. */
+  plannedMessages?: number | undefined;
 }
 
 const IDEMPOTENCY_KEY = "ork_request";
@@ -51,7 +53,9 @@ export async function startRun(
       const { log, session, newest } = await LogReader.fromStart(context, earlier);
       if (newest || options.key) {
         const setup = { session, log, answering: plan, usedBefore: NO_USAGE, goals: options.goals };
-        return new Run(context, { ...setup, expectsOneMessage: earlier === options.earlierRunId });
+        const isOwn = earlier === options.earlierRunId;
+        const plannedMessages = isOwn ? options.plannedMessages ?? 1 : undefined;
+        return new Run(context, { ...setup, plannedMessages });
       }
       // The dead process's message may still be on its way. In this session it would be a second turn.
       await deleteSession(context, earlier);
@@ -78,7 +82,8 @@ async function create(
   plan: RunPlan,
   { filter, ...options }: StartOptions & { filter: SessionFilter | undefined },
 ): Promise<Run | undefined> {
-  const { prompt, goals } = options;
+  const { prompt, plannedMessages = 1 } = options;
+  const goals = plannedMessages === 1 ? options.goals : undefined;
   const title =
     await (options.title === undefined ? titleFrom(prompt) : withoutToken(options.title));
   const { agent, environmentId, vaultIds } = plan.request;

@@ -83,7 +83,8 @@ const THREAD_MESSAGE = event({
 const THREAD_STATUS = event({ session_thread_id: wire.text, agent_name: wire.text });
 
 const SHAPES = {
-  "user.message": event({ content: readTexts }),
+  // `attachments` is ork's own: the types of the blocks in `content` that are not text.
+  "user.message": event({ content: readTexts, attachments: wire.list(wire.text) }),
   "user.define_outcome": event({ description: wire.text, outcome_id: wire.text }),
   "user.interrupt": event({}),
   "user.tool_confirmation": event({ tool_use_id: wire.text, result: wire.text }),
@@ -149,7 +150,9 @@ function flattened(given: JsonObject): JsonObject {
     const { tool_use_id, is_error, content } = block;
     return { tool_use_id, is_error, ...fields, content };
   }
-  return fields;
+  if (fields.type !== "user.message") return fields;
+  const types = asArray(fields.content).flatMap((item) => asString(asObject(item).type) ?? []);
+  return { ...fields, attachments: types.filter((type) => type !== "text") };
 }
 
 /** A frame that announces a message, or carries a piece of one. Only streams have them. */

@@ -39,9 +39,16 @@ export function parseExpectFlag(given: string): ExpectTemplate {
 }
 
 /** Throws for a case that has none, since a misspelt `expect` would otherwise pass every answer. */
-export function expectationsOf(fields: Fields, flags: readonly ExpectTemplate[]): Expectation[] {
+export function expectationsOf(
+  fields: Fields,
+  flags: readonly ExpectTemplate[],
+  ofTurns: readonly (Expectation[] | undefined)[],
+): Expectation[] {
   const whole = fields.get("expect");
   const expectations = [
+    ...ofTurns.flatMap((own = [], index) =>
+      ofTurns.length > 1 ? own.map((expectation) => ({ ...expectation, turn: index + 1 })) : own
+    ),
     ...flags.map((flag) => fromFlag(flag, fields)),
     ...ownExpectations(whole, fields),
     ...promptfooExpectations(fields),
@@ -52,7 +59,9 @@ export function expectationsOf(fields: Fields, flags: readonly ExpectTemplate[])
       CHECK_TYPES.find((known) => isNear(check, known));
     if (type) throw strayField(name, `expect.${type}`);
   }
-  if (expectations.length === 0 && isBlank(whole)) throw missingExpect(fields);
+  if (expectations.length === 0 && isBlank(whole) && !ofTurns.some(Boolean)) {
+    throw missingExpect(fields);
+  }
   // With --expect, the user has said which of a dataset's columns holds the answers.
   const stray = flags.length === 0 &&
     fields.unread().find((name) => isNear(name, "expect") || isNear(name, "expected"));
@@ -61,7 +70,7 @@ export function expectationsOf(fields: Fields, flags: readonly ExpectTemplate[])
 }
 
 /** A table has no maps, so it gives each check a column, such as `expect.matches`. */
-function ownExpectations(whole: Given | undefined, fields: Fields): Expectation[] {
+export function ownExpectations(whole: Given | undefined, fields: Fields): Expectation[] {
   const origin = fields.areCells ? "cell" : "typed";
   const columns = fields.unread().filter((name) => name.startsWith("expect."))
     .map((name): Expectation => ({
@@ -123,7 +132,7 @@ function missingExpect(fields: Fields): UsageError {
   const paths = fields.paths().filter((path) => path.includes(".") || unread.includes(path))
     .filter((path) => !isObject(fields.get(path)?.value));
   const likely = ANSWER_NAMES.flatMap((words) => paths.filter((path) => words.test(path)))[0] ??
-    (unread.length === 1 ? unread[0] : undefined);
+    (unread.length === 1 && !fields.get("expect") ? unread[0] : undefined);
   return new UsageError('this case has no "expect"', {
     hints: [
       likely === undefined

@@ -40,7 +40,10 @@ export class Fields {
   readonly #byName = new Map<string, Given>();
   readonly #read = new Set<string>();
 
-  constructor({ fields, written, isOfTable = false }: Row, ignored: readonly string[]) {
+  constructor(
+    { fields, written, isOfTable = false }: Omit<Row, "line">,
+    ignored: readonly string[],
+  ) {
     this.areCells = isOfTable;
     for (const [key, value = null] of Object.entries(fields)) {
       const name = fieldName(key);

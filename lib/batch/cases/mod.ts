@@ -8,15 +8,21 @@ import { folderOf } from "../../system/folder_of.ts";
 import { type Input, sourceName } from "../../system/input.ts";
 import type { Expectation } from "../checks/types.ts";
 import { expectationsOf, type ExpectTemplate } from "./expectations.ts";
-import { Fields, type Given, isBlank, isNear, strayField, textOf } from "./fields.ts";
+import { Fields, type Given, isBlank, isNear, stepsOf, strayField, textOf } from "./fields.ts";
 import type { CaseFormat } from "./formats.ts";
 import { fieldName, type Row } from "./row.ts";
 import { readRows } from "./rows.ts";
 import { fieldsIn, fillIn } from "./template.ts";
+import { type ToolResults, toolResultsOf } from "./tool_results.ts";
+import { type Turn, turnsOf } from "./turns.ts";
 
 export interface Case {
   id: string;
+  /** For a reader. That of a conversation has all its messages, each after its number. */
   prompt: string;
+  /** What is sent, one for each turn. */
+  messages: string[];
+  toolResults: ToolResults | undefined;
   /** Absolute paths. */
   files: string[];
   /** Read only for an eval, as is `strict`. */
@@ -33,6 +39,8 @@ export interface CaseFile {
   /** What the paths in it start from. */
   directory: string;
   cases: Case[];
+  /** The ids of its other cases, if only some are to run. */
+  leftOut: ReadonlySet<string>;
 }
 
 export interface CaseOptions {
@@ -81,7 +89,7 @@ export async function readCases(
   if (empty !== undefined && template !== undefined) {
     throw new UsageError(`${source}: ${quote(empty)} is empty in every case`);
   }
-  return { source, directory, cases: [...byId.values()] };
+  return { source, directory, cases: [...byId.values()], leftOut: new Set() };
 }
 
 /** Puts the file and the line before any `UsageError` of `work`. */
@@ -111,14 +119,48 @@ interface CaseSetting extends CaseOptions, Pick<Case, "id" | "line"> {
 function caseOf(fields: Fields, setting: CaseSetting): Case {
   const { id, line, expect, directory } = setting;
   const files = filesOf(fields.get("files")).map((name) => resolve(directory, name));
-  const prompt = checkedPrompt(promptOf(fields, setting, { hasFiles: files.length > 0 }));
+  const turns = conversationOf(fields, setting) ?? [{
+    prompt: checkedPrompt(promptOf(fields, setting, { hasFiles: files.length > 0 })),
+    expectations: undefined,
+  }];
+  const results = fields.unread().includes("tool_results") && fields.require("tool_results");
+  const toolResults = results ? toolResultsOf(results) : undefined;
   const strict = expect !== undefined && strictOf(fields.get("strict"));
-  const expectations = expect ? expectationsOf(fields, expect) : [];
+  const expectations = expect
+    ? expectationsOf(fields, expect, turns.map((turn) => turn.expectations))
+    : [];
   for (const name of fields.unread()) {
-    const meant = (expect ? ["files", "strict"] : ["files"]).find((known) => isNear(name, known));
+    const known = ["files", "tool_results", ...expect ? ["strict"] : []];
+    const meant = known.find((other) =>
+      isNear(name.replace(/(?<=^tool.?results?)\..*/, ""), other)
+    );
     if (meant) throw strayField(name, meant);
+    if (isNear(name, "turns") && Array.isArray(fields.get(name)?.value)) {
+      throw strayField(name, "turns");
+    }
   }
-  return { id, prompt, files, expectations, strict, line };
+  const messages = turns.map(({ prompt }) => prompt);
+  const prompt = messages.length === 1
+    ? messages[0]!
+    : messages.map((message, index) => `Turn ${index + 1}: ${message}`).join("\n\n");
+  return { id, prompt, messages, toolResults, files, expectations, strict, line };
+}
+
+/** A dataset's `turns` is only data if it is a count, or if `--prompt` takes a part of it. */
+function conversationOf(
+  fields: Fields,
+  { template, used, expect }: CaseSetting,
+): Turn[] | undefined {
+  const given = fields.get("turns");
+  const hasPrompt = template !== undefined || !isBlank(fields.get("prompt"));
+  if (!given || isBlank(given) || used.some((name) => stepsOf(name)[0] === "turns")) {
+    return undefined;
+  }
+  if (!hasPrompt) return turnsOf(given, { isEval: expect !== undefined });
+  if (/^\d+$/.test(textOf(given))) return undefined;
+  throw new UsageError(`a case with "turns" takes no ${template ? "--prompt" : '"prompt"'}`, {
+    hints: ["If they are only data, add --ignore-field turns"],
+  });
 }
 
 function promptOf(

@@ -125,7 +125,9 @@ async function itemsIn(
 /** Such as `cases: [...]`. */
 function wrapsList(value: JsonObject, needed: readonly string[]): boolean {
   return Object.values(value).some((member) => Array.isArray(member) && member.some(isObject)) &&
-    !Object.keys(value).some((key) => needed.some((path) => stepsOf(path)[0] === fieldName(key)));
+    !Object.keys(value).some((key) =>
+      [...needed, "turns"].some((path) => stepsOf(path)[0] === fieldName(key))
+    );
 }
 
 function isAllText(value: Json | undefined): boolean {

@@ -1,29 +1,55 @@
 // The check that a program of the user's makes.
 import { resolve } from "node:path";
 import { reasonOf } from "../../base/errors.ts";
-import { shorten } from "../../base/text.ts";
 import type { Runs } from "../../runs/mod.ts";
 import { Deadline } from "../../system/clock.ts";
 import type { Context } from "../../system/context.ts";
 import { shellCommand } from "../../system/subprocess.ts";
 import type { CaseResult } from "../result.ts";
+import type { Evidence } from "./evidence.ts";
+import type { CommandPlace } from "./check.ts";
 import type { Verdict } from "./plain.ts";
+import type { Scratch, SentFolder } from "./scratch.ts";
 
 export interface CommandSetting extends Pick<Context, "run" | "os" | "cwd"> {
-  /** Where commands run. */
+  /** The folder of the cases. */
   directory: string;
+  /** Needed if any command runs in a patched copy of them. */
+  folders: readonly SentFolder[];
   /** Left out of a command's environment. */
   hiddenVariables: readonly string[];
 }
 
 const LIMIT_MINUTES = 5;
 const LONGEST_DETAIL = 500;
+const DETAIL_HEAD = 150;
 /** With these a shell says that it could not run the program. */
 const NOT_STARTED = [126, 127];
 
+interface Request {
+  command: string;
+  place: CommandPlace | undefined;
+  result: CaseResult;
+  evidence: Evidence;
+}
+
 export async function commandVerdict(
+  runs: Runs,
+  request: Request,
+  setting: CommandSetting,
+): Promise<Verdict> {
+  const { place, evidence } = request;
+  const { directory, folders } = setting;
+  const runIn = (scratch: Scratch): Promise<Verdict> =>
+    execute(runs, { ...request, scratch }, setting);
+  if (!place) return await runIn({ cwd: directory, env: {} });
+  const { withScratch } = await import("./scratch.ts");
+  return await evidence.withOutputs((outputs) => withScratch(outputs, { place, folders }, runIn));
+}
+
+async function execute(
   { clock, signal }: Runs,
-  { command, result }: { command: string; result: CaseResult },
+  { command, result, scratch }: Request & { scratch: Scratch },
   { run, os, cwd, directory, hiddenVariables }: CommandSetting,
 ): Promise<Verdict> {
   const { program, args, env } = shellCommand(os, command);
@@ -34,13 +60,22 @@ export async function commandVerdict(
   const decoder = new TextDecoder();
   let said = "";
   const listen = (chunk: Uint8Array): Promise<void> => {
-    if (said.length <= LONGEST_DETAIL) said += decoder.decode(chunk, { stream: true });
+    said += decoder.decode(chunk, { stream: true });
+    // A test runner says what failed at the end.
+    if (said.length > LONGEST_DETAIL) {
+      said = `${said.slice(0, DETAIL_HEAD)}...${said.slice(DETAIL_HEAD + 3 - LONGEST_DETAIL)}`;
+    }
     return Promise.resolve();
   };
   try {
     const { code } = await run(program, args, {
-      cwd: directory,
-      env: { ...Object.fromEntries(hiddenVariables.map((name) => [name, undefined])), ...env },
+      cwd: scratch.cwd,
+      env: {
+        ...Object.fromEntries(hiddenVariables.map((name) => [name, undefined])),
+        ORK_CASES_DIR: directory,
+        ...scratch.env,
+        ...env,
+      },
       stdin: `${JSON.stringify({ ...unscored, outputDir })}\n`,
       stdout: listen,
       stderr: listen,
@@ -48,7 +83,7 @@ export async function commandVerdict(
       ownGroup: true,
     });
     if (code === 0) return { pass: true };
-    const detail = shorten(said.trim(), LONGEST_DETAIL) || `it ended with exit status ${code}`;
+    const detail = said.trim().toWellFormed() || `it ended with exit status ${code}`;
     return { pass: NOT_STARTED.includes(code) ? null : false, detail };
   } catch (error) {
     signal?.throwIfAborted();

@@ -1,30 +1,20 @@
 // From a case's expectations to its checks.
 import { resolve } from "node:path";
-import { quote, reasonOf, UsageError } from "../../base/errors.ts";
-import { isTextList, type Json } from "../../base/json.ts";
+import { quote, UsageError } from "../../base/errors.ts";
+import { asArray, isObject, isTextList, type Json } from "../../base/json.ts";
 import type { SchemaCheck } from "../../base/json_schema.ts";
-import { compilePattern } from "../../base/pattern.ts";
 import { parseDecimal, parseDuration } from "../../base/quantities.ts";
 import { toolPatterns } from "../../runs/mod.ts";
 import type { Input } from "../../system/input.ts";
 import { atLine, type Case, type CaseFile } from "../cases/mod.ts";
-import type { CheckType, Expectation } from "./types.ts";
+import type { Given } from "../cases/fields.ts";
+import type { CallCheck, Check } from "./check.ts";
+import { callCheck, commandCheck, fileChecks } from "./maps.ts";
+import { patternTest, textsOf } from "./texts.ts";
+import type { Expectation } from "./types.ts";
 
-type SpecialCheck =
-  /** With `byValue`, a number equals any spelling of it. */
-  | { type: "equals"; expected: Json; byValue: boolean }
-  | { type: "contains_any"; expected: string[] }
-  /** `test` throws an `OrkError` at its time limit. */
-  | { type: "matches"; expected: string; test(text: string): boolean }
-  | { type: "json_schema"; expected: Json; problemsOf: SchemaCheck }
-  /** `limit` is in dollars, or in milliseconds. */
-  | { type: "max_cost" | "max_duration"; expected: string; limit: number };
-
-export type Check =
-  | SpecialCheck
-  | { type: Exclude<CheckType, SpecialCheck["type"]>; expected: string };
-
-const PATTERN_SECONDS = 2;
+/** A run's files are known only as they are at its end. */
+const NEEDS_FILES = /^(file_|command)/;
 /** In the other checks, brackets have a meaning of their own. */
 const TAKES_BRACKETS = /contains|file_written/;
 
@@ -34,7 +24,16 @@ export async function readChecks(input: Input, file: CaseFile): Promise<Map<Case
   for (const item of file.cases) {
     const lists = [];
     for (const expectation of item.expectations) {
-      lists.push(await atLine(file, item, () => checksOf(expectation, schemas)));
+      const { type = "", turn } = expectation;
+      const found = await atLine(file, item, () => {
+        if (turn && turn < item.messages.length && NEEDS_FILES.test(type)) {
+          throw new UsageError(`turn ${turn}: ${quote(type)} sees the run as it is at its end`, {
+            hints: ["Put it in the last turn, or in the case's own expect."],
+          });
+        }
+        return checksOf(expectation, schemas);
+      });
+      lists.push(found.map((check) => ({ ...check, turn })));
     }
     checks.set(item, lists.flat());
   }
@@ -50,27 +49,29 @@ async function checksOf(expectation: Expectation, schemas: SchemaReader): Promis
     const byValue = origin !== "typed" || typeof value !== "string";
     return [{ type, expected: typeof written === "string" ? written : value, byValue }];
   }
+  if (type === "file_contains") {
+    return (await itemsOf(expectation)).flatMap(({ written }) => fileChecks(written));
+  }
+  if (type === "command") {
+    return (await itemsOf(expectation)).map(({ written }) => commandCheck(written));
+  }
+  if (type === "tool_called" || type === "tool_not_called") {
+    const items = await itemsOf(expectation);
+    return (await Promise.all(items.map((item) => toolChecks(type, item, expectation)))).flat();
+  }
   const listed = origin === "cell" && TAKES_BRACKETS.test(type) && await listInCell(written);
   const texts = textsOf(expectation.type ?? "expect", listed || written);
   switch (type) {
     case "contains_any":
       return [{ type, expected: texts }];
-    case "tool_called":
-    case "tool_not_called": {
-      const names = toolPatterns(texts.map((text) => text.replace(/[[\]"';]/g, " ")));
-      return textsOf(type, names.map(({ text }) => text)).map((expected) => ({ type, expected }));
-    }
-    case "matches": {
-      const { withTimeLimit } = await import("../../base/time_limit.ts");
-      return texts.map((expected) => {
-        const pattern = patternOf(expected);
-        return {
+    case "matches":
+      return await Promise.all(
+        texts.map(async (expected) => ({
           type,
           expected,
-          test: (text) => withTimeLimit(PATTERN_SECONDS, () => pattern.test(text)),
-        };
-      });
-    }
+          test: await patternTest(type, expected),
+        })),
+      );
     case "max_cost":
       return texts.map((expected) => ({
         type,
@@ -82,6 +83,34 @@ async function checksOf(expectation: Expectation, schemas: SchemaReader): Promis
     default:
       return texts.map((expected) => ({ type, expected }));
   }
+}
+
+/** A result names the tools of the whole run, so only the log can tell those of one turn. */
+async function toolChecks(
+  type: CallCheck["type"],
+  item: Given,
+  { turn }: Expectation,
+): Promise<Check[]> {
+  if (isObject(item.written)) return [await callCheck(type, item)];
+  const texts = textsOf(type, item.written).map((text) => text.replace(/[[\]"';]/g, " "));
+  const names = textsOf(type, toolPatterns(texts).map(({ text }) => text));
+  if (turn === undefined) return names.map((expected) => ({ type, expected }));
+  const [least, most] = type === "tool_called" ? [1, Infinity] : [0, 0];
+  return names.map((name) => ({ type, expected: name, rule: { name, least, most } }));
+}
+
+/** The texts and maps of a check that takes one or a list. A cell or a flag spells a map in YAML. */
+async function itemsOf({ type, origin, ...given }: Expectation): Promise<Given[]> {
+  let { value, written } = given;
+  if (origin !== "typed" && typeof written === "string" && /^[\s[]*\{\s*[^\s:]+:/.test(written)) {
+    const { parseYaml } = await import("../../base/yaml.ts");
+    const text = written;
+    [value = null, written = null] = [false, true].map((asWritten) =>
+      parseYaml(text, { source: quote(type ?? ""), asWritten })[0]?.value
+    );
+  }
+  if (!Array.isArray(written) || written.length === 0) return [{ value, written }];
+  return written.map((item, index) => ({ value: asArray(value)[index] ?? null, written: item }));
 }
 
 /** `[a, b]` and `["a"]` are lists. `[REDACTED]` is a text. */
@@ -97,25 +126,6 @@ async function listInCell(cell: Json): Promise<string[] | undefined> {
   throw new UsageError(`${quote(cell)} is not a list of texts`, {
     hints: ['Put each text in quotes, as in ["a: b", "[c]"].'],
   });
-}
-
-/** An empty text or list would be a check that cannot fail. */
-function textsOf(name: string, written: Json): string[] {
-  const texts = typeof written === "string" ? [written] : written ?? [];
-  if (!isTextList(texts)) throw new UsageError(`${quote(name)} takes a text, or a list of texts`);
-  if (texts.length === 0 || texts.some((text) => text.trim() === "")) {
-    throw new UsageError(`${quote(name)} is empty`);
-  }
-  // YAML ends a block of text with a line break that its writer never meant.
-  return [...new Set(texts.map((text) => text.replace(/\n+$/, "")))];
-}
-
-function patternOf(text: string): RegExp {
-  try {
-    return compilePattern(text.normalize());
-  } catch (error) {
-    throw new UsageError(`"matches": ${reasonOf(error)}`);
-  }
 }
 
 /** Compiles each schema once, however many cases name it. */

@@ -5,7 +5,7 @@ import { asText } from "../../base/json.ts";
 import { escapePattern } from "../../base/pattern.ts";
 import { formatCost, jsonIn, OUTPUTS_DIRECTORY, ToolPattern } from "../../runs/mod.ts";
 import type { CaseResult, CheckResult } from "../result.ts";
-import type { Check } from "./expect.ts";
+import type { PlainCheck } from "./check.ts";
 import { containsWhole, isSameNumber } from "./numbers.ts";
 
 export type Verdict = Pick<CheckResult, "pass" | "detail" | "judge">;
@@ -15,12 +15,12 @@ function unless(holds: boolean, detail: string): Verdict {
 }
 
 /** Text that reads the same is the same. */
-function canonical(text: string): string {
+export function canonical(text: string): string {
   return text.normalize().replaceAll("\r\n", "\n");
 }
 
 /** A pattern or a schema that reaches its time limit gives no verdict. */
-export function plainVerdict(check: Check, result: CaseResult): Verdict {
+export function plainVerdict(check: PlainCheck, result: CaseResult): Verdict {
   try {
     return verdictOf(check, result);
   } catch (error) {
@@ -29,7 +29,7 @@ export function plainVerdict(check: Check, result: CaseResult): Verdict {
   }
 }
 
-function verdictOf(check: Check, result: CaseResult): Verdict {
+function verdictOf(check: PlainCheck, result: CaseResult): Verdict {
   const answer = canonical(result.answer ?? "");
   const shown = quote(asText(check.expected));
   switch (check.type) {
@@ -85,21 +85,18 @@ function verdictOf(check: Check, result: CaseResult): Verdict {
         `it took ${durationMs / 1000}s, more than ${check.expected}`,
       );
     }
-    case "command":
-    case "rubric":
-      throw new TypeError(`${check.type} needs more than the result`);
   }
 }
 
 function comparable(
   answer: string,
-  { type, expected }: Check & { expected: string },
+  { type, expected }: PlainCheck & { expected: string },
 ): [text: string, part: string] {
   const fold = (text: string): string => type.includes("icontains") ? text.toUpperCase() : text;
   return [fold(answer), fold(canonical(expected))];
 }
 
-function isEqual(answer: string, { expected, byValue }: Check & { type: "equals" }): boolean {
+function isEqual(answer: string, { expected, byValue }: PlainCheck & { type: "equals" }): boolean {
   if (typeof expected !== "string") return isDeepStrictEqual(jsonIn(answer), expected);
   return answer.trim() === canonical(expected).trim() ||
     (byValue && isSameNumber(answer, expected));
@@ -112,7 +109,7 @@ function callsOf(text: string, { tools }: CaseResult): string[] {
 }
 
 /** A path below the outputs folder, in which `*` is any text. */
-function filePattern(path: string): RegExp {
+export function filePattern(path: string): RegExp {
   const name = path.trim().normalize().replace(`${OUTPUTS_DIRECTORY}/`, "").replace(/^\.\//, "");
   return new RegExp(`^${name.split(/\*+/).map(escapePattern).join(".*")}$`, "s");
 }

@@ -12,6 +12,7 @@ export const CHECK_TYPES = [
   "tool_called",
   "tool_not_called",
   "file_written",
+  "file_contains",
   "max_cost",
   "max_duration",
   "command",
@@ -28,6 +29,8 @@ export interface Expectation extends Given {
    * spell a list as `[a, b]`. `data` is a dataset's value, which is never taken apart.
    */
   origin: "typed" | "cell" | "data";
+  /** Set if it is that of one turn of a conversation. It counts from 1. */
+  turn?: number | undefined;
 }
 
 /** Names differ in neither letter case nor what parts their words. */

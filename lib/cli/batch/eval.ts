@@ -89,7 +89,11 @@ export async function runAndReport(
   return evaluation;
 }
 
-async function requestFor(cli: Cli, { file }: BatchInput, flags: EvalFlags): Promise<EvalRequest> {
+async function requestFor(
+  cli: Cli,
+  { file, setup }: BatchInput,
+  flags: EvalFlags,
+): Promise<EvalRequest> {
   const checks = await readChecks(cli.input, file);
   const judged = file.cases.find((item) => checks.get(item)?.some(({ type }) => type === "rubric"));
   const hasJudge = flags.judge !== undefined;
@@ -97,12 +101,21 @@ async function requestFor(cli: Cli, { file }: BatchInput, flags: EvalFlags): Pro
     throw new UsageError(`${file.source}:${judged.line}: a rubric needs --judge AGENT`);
   }
   if (hasJudge && !judged) await cli.messages.warn("--judge is not used: no case has a rubric");
+  const patching = file.cases.find((item) =>
+    checks.get(item)?.some((check) => check.type === "command" && check.place === "patched")
+  );
+  if (patching && (!flags.dir || flags.repo)) {
+    throw new UsageError(
+      `${file.source}:${patching.line}: "in: patched" needs --dir, and no --repo`,
+    );
+  }
+  const patched = patching && setup.mounts?.folders;
   const commands = {
     ...cli.context,
     directory: file.directory,
     hiddenVariables: CONNECTION_VARIABLES,
   };
-  return { file, checks, commands, judge: judged && flags.judge, gate: flags };
+  return { file, checks, commands, patched, judge: judged && flags.judge, gate: flags };
 }
 
 async function runAndScore(cli: Cli, batch: Batch, request: EvalRequest): Promise<Evaluation> {

@@ -4,6 +4,7 @@ import { invalidValue, quote, UsageError } from "../../base/errors.ts";
 import { Attachments } from "../../batch/attachments.ts";
 import { parseExpectFlag } from "../../batch/cases/expectations.ts";
 import { type CaseFile, readCases } from "../../batch/cases/mod.ts";
+import { selectCases } from "../../batch/cases/selection.ts";
 import { digestOfMounts } from "../../batch/settings.ts";
 import type { Cli } from "../cli.ts";
 import { textOrFile } from "../resource/long_values.ts";
@@ -44,13 +45,22 @@ export async function readInput(
   const own = [results ?? [], outputDir ?? [], withheld].flat();
   setup.mounts &&= await withoutPaths(cli, setup.mounts, own);
   const format = flags.casesFormat || undefined;
-  const file = await readCases(cli.input, flags.cases, {
+  const suite = await readCases(cli.input, flags.cases, {
     format,
     encoding: flags.encoding,
     template,
     expect: flags.expect?.map(parseExpectFlag),
     ignored: flags.ignoreField,
   });
+  const file = selectCases(suite, flags);
+  if (file.leftOut.size > 0) {
+    if (flags.fresh && results !== undefined) {
+      throw new UsageError(`--fresh would drop the results of the other cases from ${results}`, {
+        hints: ["To run these cases anew, leave out --results, or give it another file."],
+      });
+    }
+    await cli.messages.note(`Only ${file.cases.length} of ${suite.cases.length} cases are chosen.`);
+  }
   const attachments = await Attachments.read(cli.input, file);
   const mountsDigest = await digestOfMounts(cli.input, setup.mounts ?? { ready: [], folders: [] });
   return { flags, file, attachments, setup, mountsDigest };

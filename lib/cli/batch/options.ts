@@ -26,6 +26,8 @@ export interface BatchFlags extends SetupFlags {
   casesFormat?: CaseFormat | "";
   encoding?: string;
   ignoreField?: string[];
+  only?: string[];
+  limit?: number;
   /** Only `eval` has this flag. */
   expect?: string[];
   prompt?: string;
@@ -54,6 +56,8 @@ export function batchOptions(): AnyOption[] {
       }),
       textOption("--encoding <name>", "Their encoding, such as windows-1252 (default: UTF-8)"),
       listOption("--ignore-field <name>", "Drop this field, whatever its name means to ork"),
+      listOption("--only <id>", "Run only this case; * is any text"),
+      integerOption("--limit <n>", "Run only the first so many cases", { min: 1 }),
       textOption("--prompt <template>", "Make each prompt from this; {{NAME}} is a case's field"),
       textFileOption("--prompt-file <path>"),
       booleanOption("--dry-run", "Check the cases, and show the first prompts and the count"),

@@ -1,9 +1,9 @@
 import { booleanOption, enumOption, textOption } from "../parse/options.ts";
 import type { AnyOption } from "../parse/option.ts";
 
-const FORMATS = ["text", "json", "yaml", "table", "id", "ndjson"] as const;
-/** `csv` and `markdown` are offered only by the commands that list them. */
-export type Format = typeof FORMATS[number] | "csv" | "markdown";
+export const FORMATS = ["text", "json", "yaml", "table", "id", "ndjson"] as const;
+/** `csv`, `markdown` and `case` are offered only by the commands that list them. */
+export type Format = typeof FORMATS[number] | "csv" | "markdown" | "case";
 
 export interface OutputFlags {
   output?: Format | "";

@@ -52,7 +52,7 @@ export class Output {
     if (json && chosen !== "text" && chosen !== "json") {
       throw new UsageError(`--json and --output ${chosen} cannot be used together`);
     }
-    if (query !== undefined && ["table", "id", "csv", "markdown"].includes(chosen)) {
+    if (query !== undefined && ["table", "id", "csv", "markdown", "case"].includes(chosen)) {
       throw new UsageError(`--query filters JSON, so it cannot be used with --output ${chosen}`);
     }
     this.#format = chosen === "text" && (json || query !== undefined) ? "json" : chosen;

@@ -13,8 +13,8 @@ export interface Thread {
 
 type EventFields =
   /** `notes` are what ork added to the user's text for the agent's sake. */
-  | { type: "user_message"; text: string; notes: string[] }
   | { type: "outcome_defined"; outcomeId: string | undefined; description: string; notes: string[] }
+  | { type: "user_message"; text: string; notes: string[]; attachments?: string[] }
   | { type: "turn_start" }
   /** A piece of the message with this id, which is still being written. */
   | { type: "preview"; messageId: string; text: string }
@@ -87,7 +87,8 @@ function meaningOf(event: SessionEvent, before: RunState): RunEvent | undefined 
       const isNote = (text: string, index: number): boolean =>
         index > 0 && text.startsWith(NOTE_MARK);
       const text = event.content.filter((block, index) => !isNote(block, index)).join("\n");
-      return { type: "user_message", text, notes: event.content.filter(isNote) };
+      const attached = event.attachments.length > 0 && { attachments: event.attachments };
+      return { type: "user_message", text, notes: event.content.filter(isNote), ...attached };
     }
     case "user.define_outcome": {
       const [description = "", ...rest] = event.description?.split(`\n\n${NOTE_MARK}`) ?? [];

@@ -13,9 +13,14 @@ const MOST_TRIES = 3;
 /** Gives the reply, or `null` if the reply was lost and `isLogged` found the events. */
 export async function sendOnce(
   { api, clock, signal }: RunContext,
-  { id, events, isLogged }: { id: string; events: Json[]; isLogged(): Promise<boolean> },
+  { id, events, isLogged, requestKey }: {
+    id: string;
+    events: Json[];
+    isLogged(): Promise<boolean>;
+    requestKey?: string | undefined;
+  },
 ): Promise<Json> {
-  const idempotencyKey = crypto.randomUUID();
+  const idempotencyKey = requestKey ?? crypto.randomUUID();
   for (let tries = 1;; tries++) {
     try {
       return await sendEvents(api, { session: id, events, idempotencyKey, signal });

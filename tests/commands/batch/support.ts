@@ -54,6 +54,14 @@ export async function project(
   };
 }
 
+/** Gives `helper` these custom tools, each with the inputs `order` and `lines`. */
+export async function addCustomTools(p, ...names: string[]) {
+  const { id, version, tools } = p.workspace.agents.all().find(({ name }) => name === "helper");
+  const input_schema = { type: "object", properties: { order: {}, lines: {} } };
+  const custom = names.map((name) => ({ type: "custom", name, description: name, input_schema }));
+  await p.api(`POST /v1/agents/${id}`, { version, tools: [...tools, ...custom] });
+}
+
 export async function until(holds: () => unknown) {
   for (let tries = 0; !await holds(); tries++) {
     if (tries === 6000) throw new Error(`never true: ${holds}`);

@@ -109,6 +109,12 @@ export function environment(width: number): string {
       ["ORK_CALL_ID", "The id of the call, by which a handler can recognize a repeat"],
       ["ORK_TOOL_NAME", "The name of the tool"],
     ],
+    "ork sets these for an eval's `command` check:",
+    [
+      ["ORK_CASES_DIR", "The folder of the cases"],
+      ["ORK_OUTPUTS", "With `in`, a folder of the run's files"],
+      ["ORK_PATCH", "With `in: patched`, a file of the run's patch"],
+    ],
     "ork sets these for its own use. Do not rely on them:",
     [
       ["ORK_SHELL_COMMAND", "A command line for the shell, kept out of its arguments"],
