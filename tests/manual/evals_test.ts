@@ -1,6 +1,6 @@
 // Runs the examples of docs/evals.md in a shell, with the built bundle.
 import assert from "node:assert/strict";
-import { project } from "../commands/batch/support.ts";
+import { addCustomTools, project } from "../commands/batch/support.ts";
 import { filesIn, read, scriptsIn, shell } from "./support.ts";
 
 const PAGE = "docs/evals.md";
@@ -40,4 +40,14 @@ Deno.test("the commands of the manual work, and its summary is what ork prints",
   await p.shell(scriptsIn(PAGE).join(""));
   assert.deepEqual((await p.results()).map(({ id }) => id), ["007", "008"]);
   assert.equal((await p.ork("eval triage --cases cases.yaml --judge grader")).code, 0);
+});
+
+Deno.test("the manual's conversation passes an agent that asks first, and no other", async () => {
+  for (const [trigger, code] of [[/812/, 0], [/./, 7]] as const) {
+    await using p = await project(filesIn(PAGE), {
+      script: (turn) => trigger.test(turn.prompt) && turn.customTool("refund", { order: 812 }),
+    });
+    await addCustomTools(p, "refund");
+    assert.equal((await p.ork("eval helper --cases refunds.yaml")).code, code);
+  }
 });
