@@ -30,8 +30,8 @@ import { noteProgress } from "./unfinished.ts";
 
 export interface BatchOptions extends Limits {
   cases: readonly Case[];
-  /** The ids of the suite's other cases, whose stored results stay as they are. */
-  leftOut: ReadonlySet<string>;
+  /** Of `cases` and of those that are left out, whose stored results stay as they are. */
+  suiteIds: ReadonlySet<string>;
   repeat: number;
   goals: Goals;
   attachments: Attachments;

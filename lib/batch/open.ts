@@ -57,7 +57,7 @@ export interface BatchRequest extends BatchOptions {
 
 /** It starts no run. The batch holds the lock on its results until it is closed. */
 export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<Batch> {
-  const { results, outputs, fresh } = request;
+  const { results, outputs, fresh, suiteIds } = request;
   const warnings = new Set<string>();
   const runs = unpaced.with({
     api: unpaced.api.paced(),
@@ -77,7 +77,7 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
     const { settings, plans, trials } = await planTrials(runs, request, agents);
     if (file) {
       for (const traces of [file, earlier.cases.values()]) {
-        checkBelonging(traces, trials, { file: file.name, leftOut: request.leftOut });
+        checkBelonging(traces, trials, { file: file.name, suiteIds });
       }
     } else {
       file = await openUnfinished(request.state, commandKey(request, trials));
@@ -93,7 +93,8 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
       file,
       isFileTemporary: !results,
       earlier,
-      folders: outputs && await OutputFolders.below(outputs.root, { cwd: outputs.cwd, trials }),
+      folders: outputs &&
+        await OutputFolders.below(outputs.root, { cwd: outputs.cwd, trials, suiteIds }),
     });
   } catch (error) {
     await request.drafts.close(runs, { isUnfinished: false });

@@ -29,7 +29,11 @@ export class OutputFolders {
 
   static async below(
     root: string,
-    { cwd, trials }: { cwd: string; trials: readonly Trial[] },
+    { cwd, trials, suiteIds }: {
+      cwd: string;
+      trials: readonly Trial[];
+      suiteIds: Iterable<string>;
+    },
   ): Promise<OutputFolders> {
     // By id, since a stored result has the name that the agent had then.
     const labels = new Map(
@@ -37,7 +41,8 @@ export class OutputFolders {
     );
     await Deno.mkdir(resolve(cwd, root), { recursive: true }).catch(cannot("create", root));
     const agents = await folderNames([...labels.values()]);
-    const cases = await folderNames(trials.map(({ id }) => id));
+    // Of the whole suite, so that a case has the same folder whichever others run.
+    const cases = await folderNames([...suiteIds]);
     const hasRepeats = trials.some(({ repeat }) => repeat > 1);
     return new OutputFolders(cwd, ({ id, repeat, ...agent }) =>
       join(

@@ -66,15 +66,16 @@ export async function trialsOf(
 export type Trace = Slot & Pick<CaseResult, "agent" | "fingerprint" | "skills">;
 
 /**
- * Throws unless each trace is of one of the trials, or of a case that is `leftOut` but shares their
+ * Throws unless each trace is of one of the trials, or of a case of the suite that shares their
  * agents and settings. There may be more trials than before, and a trace may be of any round.
  */
 export function checkBelonging(
   traces: Iterable<Trace>,
   trials: readonly Trial[],
-  { file, leftOut }: { file: string; leftOut: ReadonlySet<string> },
+  { file, suiteIds }: { file: string; suiteIds: ReadonlySet<string> },
 ): void {
   const byKey = new Map(trials.map((trial) => [keyOf(trial), trial]));
+  const leftOut = suiteIds.difference(new Set(trials.map(({ id }) => id)));
   for (const trace of traces) {
     const id = leftOut.has(trace.id) ? trials[0]!.id : trace.id;
     const trial = byKey.get(keyOf({ ...trace, id, repeat: 1 }));

@@ -39,8 +39,8 @@ export interface CaseFile {
   /** What the paths in it start from. */
   directory: string;
   cases: Case[];
-  /** The ids of its other cases, if only some are to run. */
-  leftOut: ReadonlySet<string>;
+  /** Of all its cases in order, also when only some are to run. */
+  suiteIds: ReadonlySet<string>;
 }
 
 export interface CaseOptions {
@@ -89,7 +89,7 @@ export async function readCases(
   if (empty !== undefined && template !== undefined) {
     throw new UsageError(`${source}: ${quote(empty)} is empty in every case`);
   }
-  return { source, directory, cases: [...byId.values()], leftOut: new Set() };
+  return { source, directory, cases: [...byId.values()], suiteIds: new Set(byId.keys()) };
 }
 
 /** Puts the file and the line before any `UsageError` of `work`. */

@@ -11,10 +11,10 @@ export interface Selection {
 }
 
 export function selectCases(file: CaseFile, { only, limit }: Selection): CaseFile {
-  const ids = file.cases.map(({ id }) => id);
+  const ids = [...file.suiteIds];
   const wanted = new Set(only ? only.flatMap((glob) => idsMatching(glob, ids, file.source)) : ids);
   const cases = file.cases.filter(({ id }) => wanted.has(id)).slice(0, limit);
-  return { ...file, cases, leftOut: new Set(ids).difference(new Set(cases.map(({ id }) => id))) };
+  return { ...file, cases };
 }
 
 function idsMatching(given: string, ids: readonly string[], source: string): string[] {

@@ -53,13 +53,13 @@ export async function readInput(
     ignored: flags.ignoreField,
   });
   const file = selectCases(suite, flags);
-  if (file.leftOut.size > 0) {
+  if (file.cases.length < suite.cases.length) {
     if (flags.fresh && results !== undefined) {
       throw new UsageError(`--fresh would drop the results of the other cases from ${results}`, {
         hints: ["To run these cases anew, leave out --results, or give it another file."],
       });
     }
-    await cli.messages.note(`Only ${file.cases.length} of ${suite.cases.length} cases are chosen.`);
+    await cli.messages.note(`Taking ${file.cases.length} of ${suite.cases.length} cases.`);
   }
   const attachments = await Attachments.read(cli.input, file);
   const mountsDigest = await digestOfMounts(cli.input, setup.mounts ?? { ready: [], folders: [] });

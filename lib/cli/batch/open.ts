@@ -26,7 +26,7 @@ export async function openBatchFor(
     models: setup.comparedModels,
     drafts: draftsFor(cli),
     cases: file.cases,
-    leftOut: file.leftOut,
+    suiteIds: file.suiteIds,
     fresh: flags.fresh ?? false,
     state: new StateStore(cli.context),
     attachments,
