@@ -74,7 +74,7 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
     runs.prefetchEnvironment(request.settings.environment);
     let earlier = await earlierRunsOf(file);
     const agents = onModels(await agentsOf(runs, request, { earlier, file }), request.models);
-    const { settings, plans, trials } = await planTrials(runs, request, agents);
+    const { settings, plans, trials, mounts } = await planTrials(runs, request, agents);
     if (file) {
       for (const traces of [file, earlier.cases.values()]) {
         checkBelonging(traces, trials, { file: file.name, suiteIds });
@@ -90,6 +90,7 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
       settings,
       trials,
       plans,
+      mounts,
       file,
       isFileTemporary: !results,
       earlier,
@@ -107,7 +108,7 @@ async function planTrials(
   runs: Runs,
   request: BatchRequest,
   agents: readonly PinnedAgent[],
-): Promise<Pick<BatchSpec, "settings" | "plans" | "trials">> {
+): Promise<Pick<BatchSpec, "settings" | "plans" | "trials" | "mounts">> {
   const { cases, repeat, attachments, kind } = request;
   const mounts = await request.mountsFor(agents);
   if (request.maxTotalCostUsd !== undefined) {
@@ -129,7 +130,7 @@ async function planTrials(
   const digest = await digestOfSettings({ ...request, mounts, plan: plans.get(agents[0]!)! });
   const stores = await contentsOfStores(runs, mounts);
   const trials = await trialsOf({ cases, agents, repeat, attachments, settings: digest, stores });
-  return { settings, plans, trials };
+  return { settings, plans, trials, mounts };
 }
 
 /** Unlike a results file, ork's own state is resumed only by a command that asks for the very same runs. */

@@ -23,6 +23,8 @@ export async function sentFolders(
 ): Promise<SentFolder[]> {
   const sent: SentFolder[] = [];
   for (const { name, root } of mounts.flatMap((mount) => "origin" in mount && mount.origin || [])) {
+    // A repository has no folder on this machine.
+    if (root === undefined) continue;
     const files = new Map<string, string>();
     for (const path of folders.find((folder) => folder.root === root)!.files) {
       files.set(path, await digestAt(join(root, path)).catch(cannot("read", join(root, path))));
