@@ -34,7 +34,8 @@ Deno.test("the commands of the manual work, and its summary is what ork prints",
   for (const folder of ["base/agents", "agents"]) await p.ork(`apply -f ${folder}`);
   const [, line, shown] = /^\$ ork (.*)\n([^]*)/.exec(blocks("console")[0])!;
   const { code, stdout } = await p.ork(line, { terminal: true });
-  const timeless = (text: string) => text.replace(/\b[\d.]+m?s\b/g, "").replace(/ +/g, " ");
+  const timeless = (text: string) =>
+    text.replace(/\b[\d.]+m?s\b|\bses_\w+/g, "").replace(/ +/g, " ");
   assert.deepEqual([code, timeless(stdout)], [7, timeless(shown)]);
 
   await p.shell(scriptsIn(PAGE).join(""));
