@@ -149,6 +149,27 @@ const PAGES = {
       prints: /You said: What is in my notes[^]*name: lookup[^]*name: notes__echo[^]*"status":"ok"/,
     };
   },
+  "docs/tutorial.md"(engine) {
+    engine.behaviour.script = (turn) => {
+      if (turn.system[0].includes("the word no")) return turn.say("no");
+      if (!turn.prompt.includes("add.js")) return turn.say("391, A-1042 and Canberra");
+      return turn.write("add.js", "const add = (a, b) => a + b;\n");
+    };
+    const edit = (from, to) =>
+      `sed 's/${from}/${to}/' agents/starter.yaml > edited; mv edited agents/starter.yaml\n`;
+    const words = ["Answer in a few plain sentences", "Answer only with the word no"];
+    return {
+      files: { "key.txt": engine.apiKey },
+      replace: {
+        "https://orca.example.com": `${engine.url} --with-api-key < key.txt`,
+        "ork eval starter agents/": `${edit(...words)}ork eval starter agents/`,
+        "ork eval --changed": `${edit(...words.toReversed())}ork eval --changed`,
+      },
+      after: "cat app/add.js",
+      prints:
+        /^\+const add.*a \+ b[^]*Gate passed[^]*Gate failed[^]*No agent has changed.*\n.*a \+ b/m,
+    };
+  },
   async "docs/scripting.md"(engine) {
     const session = await engine.detached("helper Hi");
     const { data: [thread] } = await engine.api(`GET /v1/sessions/${session}/threads`);

@@ -77,7 +77,7 @@ export function mountOptions(): AnyOption[] {
       listOption("--dir <path[:mount]>", "Upload a folder, less what Git ignores"),
       "files",
     ),
-    listOption("--repo <url[#ref]>", "Check out a repository, at a branch or a commit"),
+    listOption("--repo <url[#ref]>", "Check out a repository, at a branch or a tag"),
     fileOption(
       "--repo-token-file <path>",
       "Its token; for github.com, GITHUB_TOKEN or GH_TOKEN will do",
