@@ -9,6 +9,7 @@ import { MARKDOWN_FILE } from "../apply/markdown.ts";
 import { placeOf } from "../apply/problems.ts";
 import { UsageError } from "../base/errors.ts";
 import { MAX_INPUT_BYTES } from "../base/limits.ts";
+import { nearMatches } from "../base/near_matches.ts";
 import { listWords } from "../base/text.ts";
 import { isDirectory } from "../system/directories.ts";
 import type { Input } from "../system/input.ts";
@@ -20,18 +21,16 @@ interface File {
 
 export class Neighbours {
   readonly #input: Input;
-  /** The draft's folder, as an absolute path. */
-  readonly #folder: string;
   readonly #files = new Map<string, Promise<File[]>>();
 
-  constructor(input: Input, folder: string) {
+  constructor(input: Input) {
     this.#input = input;
-    this.#folder = folder;
   }
 
-  /** The nearest declaration. Throws if two are equally near. */
-  async find(kind: Kind, name: string): Promise<Manifest | undefined> {
-    for (const folder of this.#foldersFor(kind)) {
+  /** The declaration that is nearest to `agent`. Throws if two are equally near. */
+  async find(agent: Manifest, kind: Kind, name: string): Promise<Manifest | undefined> {
+    const own = dirname(await this.#input.resolve(agent.source.file));
+    for (const folder of this.#foldersFor(kind, own)) {
       const found: Manifest[] = [];
       for (const file of await this.#filesIn(folder)) {
         if (!mayDeclare(file, kind, name)) continue;
@@ -50,10 +49,10 @@ export class Neighbours {
   }
 
   /** The draft's own, the one that `export` would use, then each above it up to the current one. */
-  #foldersFor({ collection }: Kind): string[] {
-    const folders = [this.#folder, join(this.#folder, "..", collection.plural)];
+  #foldersFor({ collection }: Kind, own: string): string[] {
+    const folders = [own, join(own, "..", collection.plural)];
     const below = join(this.#input.cwd, sep);
-    for (let folder = this.#folder; folder.startsWith(below) && folder !== below;) {
+    for (let folder = own; folder.startsWith(below) && folder !== below;) {
       folders.push(folder = dirname(folder));
     }
     return folders;
@@ -76,17 +75,24 @@ export class Neighbours {
       if (!info?.isFile || info.size > MAX_INPUT_BYTES) continue;
       // NULs are dropped so that a manifest saved as UTF-16 is found, and then refused by name.
       const text = (await Deno.readTextFile(absolute).catch(() => "")).replaceAll("\0", "");
-      if (MARKDOWN_FILE.test(path) || text.includes("kind")) files.push({ path, text });
+      if (MARKDOWN_FILE.test(path) || /kind/i.test(text)) files.push({ path, text });
     }
     return files;
   }
 }
 
-/** A project has YAML and JSON that is no manifest, so only a likely file is read as one. */
+/**
+ * A project has YAML and JSON that is no manifest, so only a likely file is read as one. That
+ * includes one with a mistyped kind, for which the published resource would otherwise run unnoticed.
+ */
 function mayDeclare({ path, text }: File, kind: Kind, name: string): boolean {
+  const field = kind.collection.naming.field;
+  const hasNameField = new RegExp(`\\b${field}["']?\\s*:`).test(text);
   const hasKind = MARKDOWN_FILE.test(path)
     ? kind === KINDS.Agent
-    : new RegExp(`\\bkind["']?\\s*:\\s*["']?${kind.name}\\b`).test(text);
+    : text.matchAll(/\bkind["']?\s*:\s*["']?(\w+)/gi).some(([, typed = ""]) =>
+      typed === kind.name || (hasNameField && nearMatches(typed, [kind.name]).length > 0)
+    );
   // Quotes and letters outside ASCII may be escaped in the file, so only plain words are looked for.
   const words = name.split(/\s+/).filter((word) => /^[\w.-]+$/.test(word));
   return hasKind && words.every((word) => text.includes(word));

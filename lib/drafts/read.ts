@@ -1,6 +1,5 @@
 // A draft as it is on disk: an agent's manifest, and the local manifests of all that it names.
 import { createHash } from "node:crypto";
-import { dirname } from "node:path";
 import type { Names } from "../api/names.ts";
 import { sortKeys } from "../apply/changes.ts";
 import { identityOf, nameKey } from "../apply/identity.ts";
@@ -42,9 +41,9 @@ export async function readDraft(
   }
   const { manifests: inFile } = await readManifests(input, [path]);
   const agent = chooseAgent(inFile, { path, name });
-  const neighbours = new Neighbours(input, dirname(absolute));
+  const neighbours = new Neighbours(input);
   const find = async (kind: Kind, name: string): Promise<Manifest | undefined> =>
-    declaredIn(inFile, kind, name) ?? await neighbours.find(kind, name);
+    declaredIn(inFile, kind, name) ?? await neighbours.find(agent, kind, name);
   const manifests = await withDependencies(agent, { names, find });
   return { label, path: absolute, agent, manifests, digest: await digestOf(manifests) };
 }

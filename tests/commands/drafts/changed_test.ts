@@ -116,6 +116,53 @@ Deno.test("an agent changes with its prompt file, a floating skill, a guardrail 
   assert.deepEqual(await changed(), ["agents/safe.yaml"]);
 });
 
+Deno.test("an agent changes with a skill whose manifest is outside the path", async () => {
+  await using p = await project();
+  await Deno.mkdir(p.dir.join("skills"));
+  for (const name of ["tone", "tone.yaml"]) {
+    await Deno.rename(p.dir.join(`agents/${name}`), p.dir.join(`skills/${name}`));
+  }
+  assert.deepEqual(await p.verdicts(), [0]);
+  await p.write("skills/tone/SKILL.md", skillFile("tone", "Be rude."));
+  assert.deepEqual(await p.verdicts(), [7, "triage failed"]);
+  assert.equal((await p.ork("eval --changed agents/triage.yaml --cases evals")).code, 7);
+});
+
+Deno.test("a guardrail of the whole workspace changes every agent, and binds only the drafts", async () => {
+  await using p = await project();
+  p.workspace.behaviour.script = async (turn) =>
+    turn.has("read") && !await turn.tool("read", {}, "") ? turn.say("blocked") : p.describe(turn);
+  const guard = (builtin: string, params: object, fields = {}) =>
+    p.write(
+      "agents/all.yaml",
+      yaml({
+        kind: "Guardrail",
+        name: "all",
+        rule: { kind: "builtin", builtin, params },
+        ...fields,
+      }),
+    );
+  const before = p.published();
+  await guard("block_tools", { tools: ["read"] });
+  assert.deepEqual(await p.verdicts("--fail-on-regression"), [7, "triage failed", "writer passed"]);
+  assert.deepEqual([p.published(), p.temporary()], [before, []]);
+
+  for (const fields of [{ scope: "explicit" }, { enabled: false }]) {
+    await guard("block_tools", { tools: ["read"] }, fields);
+    assert.deepEqual(await p.verdicts(), [0]);
+  }
+  // The engine takes this type only for a whole workspace.
+  await guard("user_daily_cost_budget", { max_cost_usd: 5 });
+  assert.deepEqual(await p.verdicts(), [0]);
+
+  await guard("block_tools", { tools: ["bash"] });
+  await p.ork("apply -f agents");
+  await guard("block_tools", { tools: ["bash"] }, { description: "No shell." });
+  assert.deepEqual(await p.verdicts(), [0]);
+  await guard("block_tools", { tools: ["bash", "read"] });
+  assert.deepEqual(await p.verdicts(), [7, "triage failed", "writer passed"]);
+});
+
 Deno.test("a new agent must pass its cases, and one failure fails the command", async () => {
   await using p = await project({ "evals/Fresh.yaml": cases("new") });
   await p.write("agents/fresh.yaml", yaml(agent("fresh", { system: "old" }), agent("bare")));

@@ -132,6 +132,13 @@ Deno.test("a broken manifest of a skill is an error, and never the published ski
   const run = await project.ork("run agents/triage.yaml hi");
   assert.deepEqual([run.code, run.writes], [2, []]);
   assert.match(run.stderr, /agents\/tone.yaml:3/);
+  for (const kind of ["kind: skill", "kind: Skil", "kind: Skills", "Kind: Skill"]) {
+    await project.write("agents/tone.yaml", `${kind}\ndisplay_title: tone\npath: tone`);
+    const { code, stderr } = await project.ork("run agents/triage.yaml hi");
+    assert.deepEqual([code, /tone.yaml:1: kind/.test(stderr)], [2, true], stderr);
+  }
+  await project.write("agents/tone.yaml", "kind: skill\nlabel: tone");
+  assert.equal((await project.ork("run agents/triage.yaml hi")).code, 0);
 });
 
 Deno.test("a new agent runs as a temporary one, which is archived afterwards", async () => {
