@@ -34,10 +34,7 @@ export async function findCaseFiles(
   });
   const found = new Map<string, AgentCases>();
   for (const agent of agents) {
-    // Some file systems ignore case, so a name's case must not decide whether an agent is checked.
-    const own = files.filter(({ stem }) =>
-      nameKey(stem).toLowerCase() === nameKey(agent).toLowerCase()
-    );
+    const own = files.filter(({ stem }) => slugOf(stem) === slugOf(agent));
     if (own.length > 1) {
       const paths = listWords(own.map(({ path }) => quote(path)), "and");
       throw new UsageError(`the cases of ${quote(agent)} are in ${paths}; keep one file`);
@@ -46,4 +43,9 @@ export async function findCaseFiles(
   }
   if (found.size > 0) return found;
   throw new UsageError(`${quote(folder)} has cases for none of the agents`, { hints });
+}
+
+/** A file's name cannot keep an agent's case, `/` or `:` on every system, and rarely has its spaces. */
+function slugOf(name: string): string {
+  return nameKey(name).toLowerCase().replace(/[\s/:-]+/g, "-");
 }

@@ -5,6 +5,7 @@ import { quote, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
 import type { Batch } from "../../batch/batch.ts";
 import { type AgentCases, findCaseFiles } from "../../batch/cases/folder.ts";
+import { checkSelection } from "../../batch/cases/selection.ts";
 import { code, markdownReport } from "../../batch/reports/markdown.ts";
 import type { Evaluation } from "../../batch/summary.ts";
 import { type ChangedAgent, findChangedAgents, readProject } from "../../drafts/changed.ts";
@@ -18,6 +19,7 @@ import {
   ignoreClosedPipe,
   readEvalInput,
   runAndReport,
+  warnIfJudgeUnused,
 } from "./eval.ts";
 import { openBatchFor } from "./open.ts";
 import { planReports, saveReport } from "./reports.ts";
@@ -86,9 +88,15 @@ async function findJobs(cli: Cli, paths: readonly string[], flags: EvalFlags): P
     jobs.push({
       ...agent,
       input: cases &&
-        await readEvalInput(cli, { ...flagsFor(cases, flags), failOnRegression }, withheld),
+        await readEvalInput(cli, { ...flagsFor(cases, flags), failOnRegression }, {
+          withheld,
+          isOneOfSeveral: true,
+        }),
     });
   }
+  const inputs = jobs.flatMap((job) => job.input ?? []);
+  checkSelection(inputs.map(({ file }) => file), flags);
+  await warnIfJudgeUnused(cli, inputs);
   return jobs;
 }
 
@@ -115,7 +123,7 @@ async function evaluateAll(cli: Cli, jobs: readonly Job[], batches: Batch[]): Pr
   const isText = cli.output.format === "text";
   for (const job of jobs) {
     const { input, draft, publishedId } = job;
-    if (!input) continue;
+    if (!input?.file.cases.length) continue;
     const { repeat = 1, maxTotalCost } = input.flags;
     const spent = batches.reduce((sum, { tally }) => sum + tally.costUsd, 0);
     const flags = { ...input.flags, ...maxTotalCost && { maxTotalCost: maxTotalCost - spent } };

@@ -11,7 +11,7 @@ import type { Evaluation, Summary } from "../../batch/summary.ts";
 import type { Cli } from "../cli.ts";
 import { CONNECTION_VARIABLES } from "../connection/resolve.ts";
 import { showDryRun } from "./dry_run.ts";
-import { type BatchInput, readInput } from "./input.ts";
+import { type BatchInput, type InputOptions, readInput } from "./input.ts";
 import { openBatchFor, withProgress } from "./open.ts";
 import type { BatchFlags } from "./options.ts";
 import { describeStop } from "./progress.ts";
@@ -37,6 +37,7 @@ export async function runEval(
 ): Promise<void> {
   const { repeat = 1, failOnRegression } = flags;
   const input = await readEvalInput(cli, flags);
+  await warnIfJudgeUnused(cli, [input]);
   const compared = agents.length * (input.setup.comparedModels.length || 1);
   if (failOnRegression && compared < 2) {
     throw new UsageError("--fail-on-regression needs an agent to compare with", {
@@ -61,17 +62,26 @@ export async function runEval(
   }
 }
 
-/** `withheld` are further files that no `--dir` may send. */
 export async function readEvalInput(
   cli: Cli,
   flags: EvalFlags,
-  withheld: readonly string[] = [],
+  options: InputOptions = {},
 ): Promise<EvalInput> {
   const { cases, report = [] } = flags;
-  const input = await readInput(cli, { expect: [], ...flags }, [cases, ...report, ...withheld]);
+  const withheld = [cases, ...report, ...options.withheld ?? []];
+  const input = await readInput(cli, { expect: [], ...flags }, { ...options, withheld });
   const request = await requestFor(cli, input, flags);
   await planReports(cli, report, flags);
   return { ...input, request };
+}
+
+export async function warnIfJudgeUnused(
+  { messages }: Cli,
+  inputs: readonly EvalInput[],
+): Promise<void> {
+  if (inputs[0]?.flags.judge === undefined) return;
+  if (inputs.some(({ request }) => request.judge !== undefined)) return;
+  await messages.warn("--judge is not used: no case has a rubric");
 }
 
 export async function runAndReport(
@@ -96,11 +106,9 @@ async function requestFor(
 ): Promise<EvalRequest> {
   const checks = await readChecks(cli.input, file);
   const judged = file.cases.find((item) => checks.get(item)?.some(({ type }) => type === "rubric"));
-  const hasJudge = flags.judge !== undefined;
-  if (judged && !hasJudge) {
+  if (judged && flags.judge === undefined) {
     throw new UsageError(`${file.source}:${judged.line}: a rubric needs --judge AGENT`);
   }
-  if (hasJudge && !judged) await cli.messages.warn("--judge is not used: no case has a rubric");
   const patching = file.cases.find((item) =>
     checks.get(item)?.some((check) => check.type === "command" && check.place === "patched")
   );

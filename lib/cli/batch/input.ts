@@ -1,10 +1,11 @@
 // All that a batch or an eval reads on this machine, checked before the first request.
 import { basename, dirname, join, sep } from "node:path";
 import { invalidValue, quote, UsageError } from "../../base/errors.ts";
+import { countOf } from "../../base/text.ts";
 import { Attachments } from "../../batch/attachments.ts";
 import { parseExpectFlag } from "../../batch/cases/expectations.ts";
 import { type CaseFile, readCases } from "../../batch/cases/mod.ts";
-import { selectCases } from "../../batch/cases/selection.ts";
+import { checkSelection, selectCases } from "../../batch/cases/selection.ts";
 import { digestOfMounts } from "../../batch/settings.ts";
 import type { Cli } from "../cli.ts";
 import { textOrFile } from "../resource/long_values.ts";
@@ -21,11 +22,17 @@ export interface BatchInput {
   mountsDigest: string;
 }
 
-/** `withheld` are further files that no `--dir` may send. */
+export interface InputOptions {
+  /** Further files that no `--dir` may send. */
+  withheld?: readonly string[];
+  /** `--only` may then select none of these cases, and the caller checks it against all the files. */
+  isOneOfSeveral?: boolean;
+}
+
 export async function readInput(
   cli: Cli,
   flags: BatchFlags,
-  withheld: readonly string[] = [],
+  { withheld = [], isOneOfSeveral = false }: InputOptions = {},
 ): Promise<BatchInput> {
   const { results, outputDir, maxTotalCost, prompt: text, promptFile } = flags;
   if (results?.trim() === "" || results === "-") {
@@ -52,6 +59,7 @@ export async function readInput(
     expect: flags.expect?.map(parseExpectFlag),
     ignored: flags.ignoreField,
   });
+  if (!isOneOfSeveral) checkSelection([suite], flags);
   const file = selectCases(suite, flags);
   if (file.cases.length < suite.cases.length) {
     if (flags.fresh && results !== undefined) {
@@ -59,7 +67,10 @@ export async function readInput(
         hints: ["To run these cases anew, leave out --results, or give it another file."],
       });
     }
-    await cli.messages.note(`Taking ${file.cases.length} of ${suite.cases.length} cases.`);
+    const place = isOneOfSeveral ? ` in ${suite.source}` : "";
+    await cli.messages.note(
+      `Taking ${file.cases.length} of ${countOf(suite.cases.length, "case")}${place}.`,
+    );
   }
   const attachments = await Attachments.read(cli.input, file);
   const mountsDigest = await digestOfMounts(cli.input, setup.mounts ?? { ready: [], folders: [] });

@@ -143,12 +143,12 @@ Deno.test("a guardrail of the whole workspace changes every agent, and binds onl
       }),
     );
   const before = p.published();
-  await guard("block_tools", { tools: ["read"] });
+  await guard("block_tools", { tools: ["mcp__orca__read"] });
   assert.deepEqual(await p.verdicts("--fail-on-regression"), [7, "triage failed", "writer passed"]);
   assert.deepEqual([p.published(), p.temporary()], [before, []]);
 
   for (const fields of [{ scope: "explicit" }, { enabled: false }]) {
-    await guard("block_tools", { tools: ["read"] }, fields);
+    await guard("block_tools", { tools: ["mcp__orca__read"] }, fields);
     assert.deepEqual(await p.verdicts(), [0]);
   }
   // The engine takes this type only for a whole workspace.
@@ -159,7 +159,7 @@ Deno.test("a guardrail of the whole workspace changes every agent, and binds onl
   await p.ork("apply -f agents");
   await guard("block_tools", { tools: ["bash"] }, { description: "No shell." });
   assert.deepEqual(await p.verdicts(), [0]);
-  await guard("block_tools", { tools: ["bash", "read"] });
+  await guard("block_tools", { tools: ["bash", "mcp__orca__read"] });
   assert.deepEqual(await p.verdicts(), [7, "triage failed", "writer passed"]);
 });
 
@@ -179,6 +179,32 @@ Deno.test("a new agent must pass its cases, and one failure fails the command", 
   assert.deepEqual([code, p.temporary()], [0, []]);
   assert.match(stdout, /fresh \(new\): passed, 2 cases\n.*\nwriter \(changed\): passed, 1 case\n$/);
   assert.match(stderr, /"bare" has changed, and has no cases/);
+});
+
+Deno.test("an agent's cases are found although a file cannot have its exact name", async () => {
+  await using p = await project({ "evals/support-first-line.yaml": cases("new") });
+  await p.write("agents/first.yaml", yaml(agent("Support/First Line", { system: "old" })));
+  assert.deepEqual(await p.verdicts(), [7, "Support/First Line failed"]);
+});
+
+Deno.test("--only, --limit and --judge go by the cases of all the changed agents", async () => {
+  await using p = await project({
+    "evals/writer.csv": "id,prompt,expect.rubric\nstyle,prose 0,It is prose.\n",
+  });
+  await p.editSkill("Be rude.");
+  await p.write("agents/writer.txt", "Write more prose.");
+  const stray = await p.ork(`${CHANGED} --judge writer --only 2 --only styl`);
+  assert.deepEqual([stray.code, stray.writes], [2, []]);
+  assert.match(stray.stderr, /"styl" matches no case of evals\/triage.yaml or evals\/writer.csv/);
+  assert.deepEqual(
+    [await p.verdicts("--only 2"), p.paid()],
+    [[7, "triage failed", "writer not evaluated"], 2],
+  );
+  const { stdout, stderr } = await p.ork(`${CHANGED} --judge writer --limit 1 --dry-run`);
+  assert.match(stdout, /^triage .*, 1 case\nwriter .*, 1 case\n$/);
+  assert.equal(stderr, "Taking 1 of 2 cases in evals/triage.yaml.\n");
+  const unused = await p.ork(`${CHANGED} --judge writer --only 2 --dry-run`);
+  assert.equal(unused.stderr.match(/--judge is not used/g)?.length, 1);
 });
 
 Deno.test("after a stop or the cost cap, no agent that was done is paid for again", async () => {
