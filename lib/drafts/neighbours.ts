@@ -91,9 +91,14 @@ function mayDeclare({ path, text }: File, kind: Kind, name: string): boolean {
   const hasKind = MARKDOWN_FILE.test(path)
     ? kind === KINDS.Agent
     : text.matchAll(/\bkind["']?\s*:\s*["']?(\w+)/gi).some(([, typed = ""]) =>
-      typed === kind.name || (hasNameField && nearMatches(typed, [kind.name]).length > 0)
+      typed === kind.name || (hasNameField && isTypoOf(kind.name, typed))
     );
   // Quotes and letters outside ASCII may be escaped in the file, so only plain words are looked for.
   const words = name.split(/\s+/).filter((word) => /^[\w.-]+$/.test(word));
   return hasKind && words.every((word) => text.includes(word));
+}
+
+/** The first letter tells another tool's kind, such as `Event`, from a mistyped `Agent`. */
+function isTypoOf(kind: string, typed: string): boolean {
+  return typed[0]?.toUpperCase() === kind[0] && nearMatches(typed, [kind]).length > 0;
 }
