@@ -33,6 +33,15 @@ Deno.test("the tests pass with one change and not another, and the folder is unt
   await assert.rejects(Deno.stat((await p.dir.read("where")).trim()));
 });
 
+Deno.test("an output whose name leads out of the command's folder is an error", async () => {
+  await using p = await project({
+    "c.yaml": "- {prompt: hi, expect: {command: {run: test -e ../up, in: outputs}}}",
+  }, { script: (turn) => (turn.writeFile("../up", "x"), turn.say("Done")) });
+  const { code, stdout } = await p.ork("eval helper --cases c.yaml");
+  assert.equal(code, 7);
+  assert.match(stdout, /command broke: the output "..\/up" cannot be saved/);
+});
+
 Deno.test("the copy has the changes of every turn, and a subfolder for each folder", async () => {
   const run = "grep -q one app/sum.txt && grep -q two lib/new.txt && test -f lib/a.txt";
   await using p = await project({

@@ -161,6 +161,14 @@ Deno.test("a guardrail of the whole workspace changes every agent, and binds onl
   assert.deepEqual(await p.verdicts(), [0]);
   await guard("block_tools", { tools: ["bash", "mcp__orca__read"] });
   assert.deepEqual(await p.verdicts(), [7, "triage failed", "writer passed"]);
+
+  // An agent that names it gets it once.
+  for (const target of ["all", p.workspace.guardrails.live()[0].id]) {
+    await p.write("agents/triage.yaml", yaml(triage({ guardrail_ids: [target] })));
+    assert.deepEqual(await p.verdicts(), [7, "triage failed", "writer passed"]);
+    const copy = p.workspace.agents.all().find(({ name }) => name.startsWith("triage ["));
+    assert.equal(copy.guardrail_ids.length, 1);
+  }
 });
 
 Deno.test("a new agent must pass its cases, and one failure fails the command", async () => {

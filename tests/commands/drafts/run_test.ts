@@ -141,6 +141,14 @@ Deno.test("a broken manifest of a skill is an error, and never the published ski
   assert.equal((await project.ork("run agents/triage.yaml hi")).code, 0);
 });
 
+Deno.test("another tool's kind is not taken for a mistyped Agent", async () => {
+  await using project = await draftProject();
+  await project.write("team/boss.yaml", yaml(coordinator("boss", ["triage"], { tools: READS })));
+  await project.write("team/event.yaml", "kind: Event\nname: triage");
+  const run = await project.ork("run team/boss.yaml hi");
+  assert.equal(run.code, 0, run.stderr);
+});
+
 Deno.test("a new agent runs as a temporary one, which is archived afterwards", async () => {
   await using project = await draftProject();
   await project.write(
@@ -386,6 +394,13 @@ Deno.test("a waiting run keeps its temporary agent, unseen, until it is pruned",
   assert.match((await prune("1h")).stderr, /Deleted 1 run and 2 temporary resources of drafts/);
   assert.deepEqual(project.workspace.agents.all().map(({ name }) => name), ["triage"]);
   assert.deepEqual(project.workspace.guardrails.all(), []);
+});
+
+Deno.test("a draft's clean-up leaves the resources of another command alone", async () => {
+  await using project = await waitingDraft();
+  assert.equal((await project.ork("run agents/fresh.yaml hi")).code, 5);
+  const finished = await project.ork("run agents/fresh.yaml hi --approve bash");
+  assert.deepEqual([finished.code, project.temporary()], [0, ["fresh", "cap"]], finished.stderr);
 });
 
 Deno.test("another run's budget never borrows a draft's guardrail", async () => {
