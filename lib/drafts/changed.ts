@@ -1,14 +1,13 @@
 // The agents of a project that would behave differently once it is applied, each as a draft.
 import type { Names } from "../api/names.ts";
 import { readGuardrail, readGuardrailType } from "../api/resources/guardrail.ts";
-import { nameKey } from "../apply/identity.ts";
 import type { Manifest } from "../apply/kinds/kind.ts";
 import { KINDS } from "../apply/kinds/mod.ts";
 import { readManifests } from "../apply/manifests.ts";
 import { planChanges } from "../apply/plan.ts";
 import type { PlanStep } from "../apply/plan_step.ts";
 import { idOf, type Workspace } from "../apply/workspace.ts";
-import { asArray, asText } from "../base/json.ts";
+import { asArray } from "../base/json.ts";
 import type { Runs } from "../runs/mod.ts";
 import type { Input } from "../system/input.ts";
 import { TEMPORARY_COLLECTIONS } from "./clean_up.ts";
@@ -95,12 +94,9 @@ function isNewWorkspaceRule(
     (!row || changes.some(({ path }) => !["description", "metadata"].includes(path[0]!)));
 }
 
-/** A temporary guardrail binds only the agents that name it. */
+/** A temporary guardrail binds only the agents that name it. The engine drops a repeated one. */
 function withGuardrails(agent: Manifest, guardrails: readonly PlanStep[]): Manifest {
-  const own = asArray(agent.fields.guardrail_ids).map((target) => nameKey(asText(target)));
-  const added = guardrails
-    .filter(({ name, row }) => !own.includes(nameKey(name)) && !own.includes(idOf(row)))
-    .map(({ name }) => name);
-  if (added.length === 0) return agent;
-  return { ...agent, fields: { ...agent.fields, guardrail_ids: [...own, ...added] } };
+  if (guardrails.length === 0) return agent;
+  const all = [...asArray(agent.fields.guardrail_ids), ...guardrails.map(({ name }) => name)];
+  return { ...agent, fields: { ...agent.fields, guardrail_ids: all } };
 }
