@@ -42,7 +42,9 @@ function verdictOf(check: PlainCheck, result: CaseResult): Verdict {
     }
     case "contains_any":
       return unless(
-        check.expected.some((part) => containsWhole(answer, canonical(part))),
+        check.expected.some((part) =>
+          containsWhole(...comparable(answer, { type: "contains", expected: part }))
+        ),
         `the answer has none of ${check.expected.map(quote).join(", ")}`,
       );
     case "not_contains":
@@ -88,11 +90,22 @@ function verdictOf(check: PlainCheck, result: CaseResult): Verdict {
   }
 }
 
+/** Models and spreadsheets both write curly quotes, and spaces and hyphens that do not break. */
+function withPlainPunctuation(text: string): string {
+  return text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[\u00a0\u202f]/g, " ")
+    .replace(/[\u2010\u2011]/g, "-");
+}
+
 function comparable(
   answer: string,
-  { type, expected }: PlainCheck & { expected: string },
+  { type, expected }: { type: PlainCheck["type"]; expected: string },
 ): [text: string, part: string] {
-  const fold = (text: string): string => type.includes("icontains") ? text.toUpperCase() : text;
+  // A text of punctuation alone is a check on typography.
+  const hasWords = /[\p{L}\p{N}]/u.test(expected);
+  const fold = (text: string): string => {
+    const plain = hasWords ? withPlainPunctuation(text) : text;
+    return type.includes("icontains") ? plain.toUpperCase() : plain;
+  };
   return [fold(answer), fold(canonical(expected))];
 }
 
