@@ -1,12 +1,12 @@
 // What a case expects, gathered from every place where that can be written.
 import { quote, UsageError } from "../../base/errors.ts";
-import { isObject, isTextList } from "../../base/json.ts";
+import { asObject, isObject, isTextList, type Json } from "../../base/json.ts";
 import { didYouMean, nearMatches } from "../../base/near_matches.ts";
 import { escapePattern } from "../../base/pattern.ts";
 import { shellQuote } from "../../base/shell.ts";
 import { CHECK_TYPES, type CheckType, checkTypeOf, type Expectation } from "../checks/types.ts";
 import { type Fields, type Given, isBlank, isNear, strayField, textOf } from "./fields.ts";
-import { promptfooExpectations } from "./promptfoo.ts";
+import { isListOfAssertions, promptfooExpectations } from "./promptfoo.ts";
 import { fieldsIn, fillIn, loneFieldOf } from "./template.ts";
 
 /** One `--expect`. */
@@ -44,7 +44,7 @@ export function expectationsOf(
   flags: readonly ExpectTemplate[],
   ofTurns: readonly (Expectation[] | undefined)[],
 ): Expectation[] {
-  const whole = fields.get("expect");
+  const whole = fields.get("expect") && fields.require("expect");
   const expectations = [
     ...ofTurns.flatMap((own = [], index) =>
       ofTurns.length > 1 ? own.map((expectation) => ({ ...expectation, turn: index + 1 })) : own
@@ -58,15 +58,22 @@ export function expectationsOf(
     const type = CHECK_TYPES.find((known) => known === check) ??
       CHECK_TYPES.find((known) => isNear(check, known));
     if (type) throw strayField(name, `expect.${type}`);
+    if (isMapOfChecks(fields.peek(name))) throw strayField(name, "expect");
+    if (isListOfAssertions(fields.peek(name))) throw strayField(name, "assert");
   }
   if (expectations.length === 0 && isBlank(whole) && !ofTurns.some(Boolean)) {
     throw missingExpect(fields);
   }
-  // With --expect, the user has said which of a dataset's columns holds the answers.
-  const stray = flags.length === 0 &&
+  // With a field in --expect, the user has said which of a dataset's columns holds the answers.
+  const stray = flags.every(({ template }) => fieldsIn(template).length === 0) &&
     fields.unread().find((name) => isNear(name, "expect") || isNear(name, "expected"));
   if (stray) throw strayField(stray, "expect");
   return expectations;
+}
+
+function isMapOfChecks(value: Json | undefined): boolean {
+  const names = Object.keys(asObject(value));
+  return names.length > 0 && names.every(checkTypeOf);
 }
 
 /** A table has no maps, so it gives each check a column, such as `expect.matches`. */
@@ -95,11 +102,13 @@ export function ownExpectations(whole: Given | undefined, fields: Fields): Expec
 function fromFlag({ type, template }: ExpectTemplate, fields: Fields): Expectation {
   const blank = fieldsIn(template).filter((name) => isBlank(fields.require(name)));
   if (blank.length > 0) throw new UsageError(`${quote(blank[0]!)} is empty, and --expect needs it`);
+  // An answer may itself be `[1, 2]`, but as one text a list of banned words would ban nothing.
+  const origin = type?.startsWith("not_") || type === "contains_any" ? "cell" : "data";
   const lone = loneFieldOf(template);
   if (lone === undefined || type === "rubric") {
     const escape = type === "matches" ? escapePattern : String;
     const text = fillIn(template, (name) => escape(textOf(fields.require(name))));
-    return { type, value: text, written: text, origin: "data" };
+    return { type, value: text, written: text, origin };
   }
   const field = fields.require(lone);
   if (type === undefined && isTextList(field.written) && field.written.length > 1) {
@@ -115,7 +124,7 @@ function fromFlag({ type, template }: ExpectTemplate, fields: Fields): Expectati
   return {
     ...final && isOfAnswer ? { value: final, written: final } : field,
     type,
-    origin: "data",
+    origin,
   };
 }
 

@@ -4,7 +4,7 @@ import { quote, UsageError } from "../../base/errors.ts";
 import { asText, isObject, type Json } from "../../base/json.ts";
 import { didYouMean, nearMatches } from "../../base/near_matches.ts";
 import { shellWord } from "../../base/shell.ts";
-import { fieldName, type Row } from "./row.ts";
+import { fieldName, NO_VALUE, type Row } from "./row.ts";
 
 /** A value, and the same with its numbers and booleans as the text that the file has for them. */
 export interface Given {
@@ -33,12 +33,29 @@ export function isNear(name: string, known: string): boolean {
   return edits <= 1 || (edits === 2 && letters(typed) === letters(wanted));
 }
 
+/** What a spreadsheet shows, and saves in CSV, for a formula that failed. */
+const CELL_ERROR = /^#(N\/A|NAME\?|(CALC|DIV\/0|ERROR|NULL|NUM|REF|SPILL|VALUE)!)$/;
+
+function checkCell(name: string, { written }: Given): void {
+  if (written === NO_VALUE) {
+    throw new UsageError(`${quote(name)} is a formula with no stored value`, {
+      hints: ["Open the file in a spreadsheet program, and save it."],
+    });
+  }
+  if (CELL_ERROR.test(asText(written))) {
+    throw new UsageError(`${quote(name)} is the spreadsheet error ${asText(written)}`, {
+      hints: ["Correct the cell. If that text is meant, keep the cases in YAML or JSON."],
+    });
+  }
+}
+
 /** It remembers which fields were read, so that one which was meant to be read can be reported. */
 export class Fields {
   /** Whether they are the cells of a table, which holds nothing but text. */
   readonly areCells: boolean;
   readonly #byName = new Map<string, Given>();
   readonly #read = new Set<string>();
+  readonly #required = new Map<string, Given>();
 
   constructor(
     { fields, written, isOfTable = false }: Omit<Row, "line">,
@@ -61,10 +78,25 @@ export class Fields {
 
   require(name: string): Given {
     const field = this.get(name);
-    if (field) return field;
-    throw new UsageError(`this case has no ${quote(name)}`, {
-      hints: didYouMean(nearMatches(name, this.paths())),
-    });
+    if (!field) {
+      const nested = this.paths().filter((path) => path.endsWith(`.${name}`));
+      throw new UsageError(`this case has no ${quote(name)}`, {
+        hints: didYouMean(nested.length > 0 ? nested : nearMatches(name, this.paths())),
+      });
+    }
+    if (this.areCells) checkCell(name, field);
+    this.#required.set(name, field);
+    return field;
+  }
+
+  /** By path, those that a prompt or a check has been made from. */
+  required(): ReadonlyMap<string, Given> {
+    return this.#required;
+  }
+
+  /** It does not count as reading the field. */
+  peek(name: string): Json | undefined {
+    return this.#byName.get(name)?.value;
   }
 
   /** The names of those that hold something and were never read. */

@@ -10,6 +10,9 @@ export interface Row {
   isOfTable?: boolean;
 }
 
+/** Stands for a formula that a program wrote, and no spreadsheet has calculated. */
+export const NO_VALUE = "#UNCALCULATED!";
+
 export interface RowOptions {
   /** Names the file in errors. */
   source: string;

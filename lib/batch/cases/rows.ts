@@ -49,7 +49,7 @@ export async function readRows(saved: Uint8Array, options: RowOptions): Promise<
 /** For stdin, and for a name that does not tell. Taking a table for prompts would pay for each row. */
 function formatOf(text: string, needed: readonly string[]): Exclude<CaseFormat, "xlsx"> {
   if (/^\s*(\{\s*"|\[\s*[{"])/.test(text)) return "json";
-  if (/^(\s*(#.*|---)\n)*\s*-\s+[\w-]+:\s/.test(text.slice(0, 2000))) return "yaml";
+  if (/^(\s*(#.*|---)\n)*\s*-\s+(\{\s*)?[\w-]+:\s/.test(text.slice(0, 2000))) return "yaml";
   // A header may stand below a title, which the reader of tables then reports.
   const hasHeader = linesOf(text.slice(0, 2000)).slice(0, 10).some(({ content }, index) => {
     const cells = content.split(/[,;\t|]/).map((cell) => fieldName(cell.replaceAll('"', "")));
@@ -118,7 +118,9 @@ async function itemsIn(
       return value.map((item, index) => ({ value: item, line: lineOf([index]) }));
     }
     if (isObject(value) && !wrapsList(value, needed)) return { value, line: lineOf([]) };
-    throw new UsageError(`${source}:${lineOf([])}: expected a list of cases, at the top level`);
+    throw new UsageError(`${source}:${lineOf([])}: expected a list of cases, at the top level`, {
+      hints: ["Give the list a file of its own. --prompt and --expect apply to every case."],
+    });
   });
 }
 

@@ -36,7 +36,7 @@ export async function showDryRun(
     const checksOf = (wanted: number | undefined, indent: string): Block[] =>
       expect.filter(({ turn }) => turn === wanted).map(({ type, expected }) => ({
         line: `${indent}(${type} ${
-          isObject(expected) ? asText(expected) : quote(asText(expected))
+          typeof expected === "string" ? quote(expected) : asText(expected)
         })`,
       }));
     const text = (message: string, indent: string): Block => ({

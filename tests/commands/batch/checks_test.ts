@@ -42,6 +42,10 @@ const TABLE = [
   ["{icontains: straße}", "STRASSE", "pass"],
   ["{icontains: 5 KG}", "15 kg", "fail"],
   ["{not_icontains: sorry}", "Sorry!", "fail"],
+  ["{not_contains: I can't}", "I\u00a0can’t", "fail"],
+  ["{not_icontains: can’t}", "CAN'T", "fail"],
+  ["{contains_any: [e-mail]}", "e\u2011mail", "pass"],
+  ["{not_contains: ’}", "can't", "pass"],
   ["{contains_any: [a, 5]}", "5", "pass"],
   ["{contains_any: [a, 5]}", "55", "fail"],
   ["{tool_not_called: 'write, bash'}", "a", "fail"],
@@ -122,6 +126,14 @@ Deno.test("a cell may spell a list, and a dataset's value never does", async () 
   });
   const { json } = await p.ork("eval helper --cases c.csv --expect {{answer}} --json");
   assert.deepEqual(json().agents[0].notPassed, ["2", "4"]);
+});
+
+Deno.test("--expect bans each text of a list, from a column or as typed", async () => {
+  await using p = await project({ "c.csv": "prompt;banned\na;[x, y]\ny;[x, y]\n" });
+  for (const list of ["{{banned}}", "[x,y]"]) {
+    const { json } = await p.ork(`eval helper --cases c.csv --expect not_contains=${list} --json`);
+    assert.deepEqual(json().agents[0].notPassed, ["2"]);
+  }
 });
 
 Deno.test("a cost that is not known passes no max_cost", async () => {

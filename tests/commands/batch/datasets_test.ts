@@ -17,13 +17,16 @@ async function dryRun(name: string, content: string | Uint8Array, ...flags: stri
   return { code, stderr, cases, count: code === 0 && json().cases };
 }
 
-function workbook(sheets: Record<string, (string | number)[][]>, more = {}) {
+/** A cell may be its type and XML, such as `["e", "<v>#REF!</v>"]`. `merged` has ranges by sheet. */
+function workbook(sheets: Record<string, unknown[][]>, { more = {}, merged = {} } = {}) {
   const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
   const RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const each = (write) => Object.entries(sheets).map(write).join("");
   const cell = (value, column, row) =>
     `<c r="${"ABC"[column]}${row}"` +
-    (typeof value === "number"
+    (Array.isArray(value)
+      ? ` t="${value[0]}">${value[1]}</c>`
+      : typeof value === "number"
       ? `><v>${value.toPrecision(17)}</v></c>`
       : ` t="inlineStr"><is><t>${value}</t></is></c>`);
   const parts = {
@@ -34,13 +37,15 @@ function workbook(sheets: Record<string, (string | number)[][]>, more = {}) {
       each((_, n) => `<Relationship Id="r${n}" Type="${RELATIONS}/worksheet" Target="s${n}.xml"/>`)
     }</Relationships>`,
     ...Object.fromEntries(
-      Object.values(sheets).map((rows, n) => [
+      Object.entries(sheets).map(([name, rows], n) => [
         `xl/s${n}.xml`,
         `<worksheet ${MAIN}><sheetData>${
           rows.map((cells, index) =>
             `<row r="${index + 1}">${cells.map((v, c) => cell(v, c, index + 1)).join("")}</row>`
           ).join("")
-        }</sheetData></worksheet>`,
+        }</sheetData>${
+          merged[name] ? `<mergeCells><mergeCell ref="${merged[name]}"/></mergeCells>` : ""
+        }</worksheet>`,
       ]),
     ),
   };
@@ -74,6 +79,41 @@ Deno.test("a workbook with a large sheet is read whole", async () => {
   const rows = Array.from({ length: 3000 }, (_, n) => [`${n} ${"word ".repeat(40)}`, n]);
   const { count, stderr } = await dryRun("c.xlsx", workbook({ A: [ROWS[0], ...rows] }), ...FLAGS);
   assert.equal(count, 3000, stderr);
+});
+
+Deno.test("a merged cell holds for each of its rows, and a formula gives its stored value", async () => {
+  const rows = [
+    ["prompt", "expect.not_contains", "expect"],
+    ["a", "sorry", ["n", "<f>1+1</f><v>2</v>"]],
+    [],
+    ["b", "", ["str", '<f>""</f><v></v>']],
+    ["c", "", "x"],
+  ];
+  const merged = { Notes: "B2:B5", Cases: "B2:B4" };
+  const { cases, stderr } = await dryRun(
+    "c.xlsx",
+    workbook({ Notes: [["Read me"]], Cases: rows }, { merged }),
+  );
+  assert.deepEqual(cases, [
+    ["a", "contains=2", "not_contains=sorry"],
+    ["b", "not_contains=sorry"],
+    ["c", "contains=x"],
+  ], stderr);
+});
+
+Deno.test("a chart's sheet, and an error in a column that is not used, do no harm", async () => {
+  const rels = `<Relationships><Relationship Id="r1" Target="/xl/s1.xml"
+    Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>`;
+  const rows = [["prompt", "expect", "lookup"], ["a", "b", ["e", "<v>#N/A</v>"]]];
+  const more = { "xl/_rels/workbook.xml.rels": strToU8(rels) };
+  const { cases, stderr } = await dryRun("c.xlsx", workbook({ Chart: [], Cases: rows }, { more }));
+  assert.deepEqual(cases, [["a", "contains=b"]], stderr);
+});
+
+Deno.test("--dry-run shows a list of texts as one", async () => {
+  const stdin = "- {prompt: a, expect: {not_contains: [b, c]}}";
+  const { stdout } = await ork(["eval", "helper", "--cases", "-", "--dry-run"], { stdin });
+  assert.match(stdout, /\(not_contains \["b","c"\]\)/);
 });
 
 Deno.test("templates reach nested fields, and --expect names any check", async () => {
@@ -125,6 +165,10 @@ Deno.test("a long YAML list keeps its anchors, comments and lines", async () => 
   assert.match(faulty.stderr, /c.yaml:204: this case has no "expect"/);
 });
 
+const banning = (cell) =>
+  workbook({ A: [["prompt", "expect", "expect.not_contains"], ["a", "a", cell]] });
+const ASSERT = "assert: [{type: not-contains, value: b}]";
+const VARS = ["--prompt", "{{vars.q}}"];
 const CASE = "- {prompt: a, expect: a, ";
 for (
   const [name, content, message, ...flags] of [
@@ -150,7 +194,35 @@ for (
     ["c.csv", "prompt,__expected\na,similar(0.8):b", /no check for promptfoo's "similar"/],
     ["c.csv", "prompt,__expected\na,javascript: output", /promptfoo's "javascript"/],
     ["c.csv", "prompt,__expected\na,is-sql", /promptfoo's "is-sql"/],
-    ["c.csv", "prompt,__expected\na,contains:file://b.txt", /promptfoo's "file"/],
+    [
+      "c.csv",
+      "prompt,__expected\na,contains:file://b.txt",
+      /does not load promptfoo's "file:..b.txt"/,
+    ],
+    ["c.csv", "prompt,__expected\nfile://a.txt,b", /does not load promptfoo's "file:..a.txt"/],
+    [
+      "c.yaml",
+      `- {vars: {q: "file://q"}, ${ASSERT}}`,
+      /does not load promptfoo's "file:..q"/,
+      ...VARS,
+    ],
+    ["c.yaml", `- {vars: {q: [a, b]}, ${ASSERT}}`, /"vars.q" is a list/, ...VARS],
+    ["c.yaml", `- {vars: {q: a}, ${ASSERT}}`, /Did you mean vars.q/, "--prompt", "{{q}}"],
+    ["c.yaml", `${CASE}options: {transform: x}, ${ASSERT}}`, /promptfoo's "options.transform"/],
+    ["c.yaml", `${CASE}${ASSERT.replace("assert", "assertions")}}`, /Did you mean assert\?/],
+    ["c.yaml", `${CASE}checks: {not_contains: b}}`, /"checks" would be ignored/],
+    [
+      "c.yaml",
+      "- {prompt: a, expected: b}",
+      /"expected" would be ignored/,
+      "--expect",
+      "not_contains=c",
+    ],
+    ["c.yaml", "tests: [{prompt: a}]", /at the top level\n.*a file of its own/],
+    ["c.xlsx", banning(["e", "<f>A9</f><v>#REF!</v>"]), /c.xlsx:2: .* spreadsheet error #REF!/],
+    ["c.xlsx", banning(["n", "<f>A2</f><v/>"]), /c.xlsx:2: .* formula with no stored value/],
+    ["c.csv", "prompt,expect\n#NAME?,a", /c.csv:2: "prompt" is the spreadsheet error #NAME/],
+    ["c.csv", "prompt,expect\na,#N/A", /c.csv:2: "expect" is the spreadsheet error #N.A/],
     ["c.csv", "prompt,__expected\na,contains:", /"contains" is empty/],
     ["c.csv", "prompt,__expected,__prefix\na,b,c", /promptfoo's column "__prefix"/],
     ["c.yaml", `${CASE}assert: [{type: python, value: b}]}`, /promptfoo's "python"/],
@@ -166,7 +238,11 @@ for (
     ["c.xlsx", CSV, /c.xlsx is not an Excel workbook/],
     ["c.xlsx", workbook({ A: ROWS, B: ROWS }), /several sheets: "A" and "B"/, ...FLAGS],
     ["c.xlsx", workbook({ A: [["Title"], ...ROWS] }), /c.xlsx:1: this stands above/, ...FLAGS],
-    ["c.xlsx", () => workbook({}, { "a.xml": new Uint8Array(65 << 20) }), /the limit of 64 MiB/],
+    [
+      "c.xlsx",
+      () => workbook({}, { more: { "a.xml": new Uint8Array(65 << 20) } }),
+      /the limit of 64 MiB/,
+    ],
     ["c.yaml", `${CASE}b: [${"1,".repeat(50_000)}]}`, /c.yaml:1: .*limit of 50000 values/],
   ]
 ) {
