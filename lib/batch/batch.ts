@@ -110,6 +110,14 @@ function hasOpenRun(result: CaseResult): boolean {
     [result, ...judges].some((run) => run.runId !== null && isResumable(run));
 }
 
+/** An answer whose judge could not be reached is kept, so that it is not paid for again. */
+function isUnfinished({ status, checks = [] }: CaseResult): boolean {
+  return status === "unfinished" || status === "waiting" ||
+    checks.some(({ type, judge }) =>
+      type === "rubric" && (!judge || judge.status === "unfinished")
+    );
+}
+
 export class Batch {
   readonly runs: Runs;
   readonly spec: BatchSpec;
@@ -201,12 +209,15 @@ export class Batch {
     const { id, file, drafts, earlier } = this.spec;
     this.#stop.abort();
     this.#scheduler.close();
-    const isUnfinished = this.#openRuns.size > 0;
+    const hasOpenRuns = this.#openRuns.size > 0;
     try {
-      if (this.#phase === "ran" && !isUnfinished && !this.#scheduler.stopped) {
+      if (this.#phase === "ran" && !hasOpenRuns && !this.#scheduler.stopped) {
         await noteProgress(this.runs.state, id, { results: null });
       }
-      await drafts.close(this.runs, { isUnfinished, earlierOwners: [...earlier.owners] });
+      await drafts.close(this.runs, {
+        isUnfinished: hasOpenRuns,
+        earlierOwners: [...earlier.owners],
+      });
     } finally {
       await file?.close();
     }
@@ -246,7 +257,7 @@ export class Batch {
       costUsd: costUsd === null ? null : costUsd + judgeCostOf(result),
       isOk: status === "ok",
     });
-    this.#hasUnfinished ||= status === "unfinished" || status === "waiting";
+    this.#hasUnfinished ||= isUnfinished(result);
     counts.done++;
     if (hooks.score ? !result.pass : status !== "ok") counts.failed++;
     if (runId !== null && costUsd === null) counts.unpricedRuns++;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { holding, project, until } from "./support.ts";
+import { holding, project, refusing, until } from "./support.ts";
 
 const EVAL = "eval helper --cases c.yaml --results out.jsonl";
 
@@ -229,6 +229,21 @@ for (
 Deno.test("a judge that crashes is asked again, and the agent is not", async () => {
   await using p = await judged((turn) => p.asked.length < 3 ? turn.crash() : verdict(true)(turn));
   assert.deepEqual([(await p.ork(JUDGED)).code, p.asked.length, p.turns.length], [0, 3, 4]);
+});
+
+Deno.test("with no --results, the same command finishes a judge and keeps the answer", async () => {
+  await using p = await judged(verdict(true));
+  const line = "eval helper --cases c.yaml --judge grader";
+  const options = { env: { XDG_STATE_HOME: p.dir.join("state") } };
+  let isDown = true;
+  p.inject(
+    /^POST .v1.sessions$/,
+    (pass) => isDown && p.turns.length > 0 ? refusing(503)() : pass(),
+    { times: Infinity },
+  );
+  assert.equal((await p.ork(line, options)).code, 7);
+  isDown = false;
+  assert.deepEqual([(await p.ork(line, options)).code, p.turns.length], [0, 2]);
 });
 
 Deno.test("a verdict is paid for once, until its rubric changes or it broke", async () => {
