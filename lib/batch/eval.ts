@@ -82,10 +82,10 @@ export class Eval {
     };
     for (let trials = batch.spec.trials;;) {
       await batch.run(trials, hooks);
-      const totalCostUsd = batch.tally.costUsd;
-      const evaluation = evaluate(batch.spec, { results, gate, judge: judge?.agent, totalCostUsd });
+      const { tally } = batch;
+      const evaluation = evaluate(batch.spec, { results, gate, judge: judge?.agent, tally });
       trials = this.#trialsFor(evaluation.wanted).filter((trial) => !results.has(keyOf(trial)));
-      if (trials.length === 0 || batch.tally.stopped) return evaluation;
+      if (trials.length === 0 || tally.stopped) return evaluation;
     }
   }
 

@@ -18,6 +18,8 @@ export interface GateEvidence {
   repeat: number;
   /** Set with `failOnRegression`. */
   assessment: Assessment | undefined;
+  /** A job that compares the versions before and after an apply gets one twice if nothing changed. */
+  isSameAgent: boolean;
 }
 
 /** `wantsRuns` is whether only the assessment's further runs stand between it and a verdict. */
@@ -25,7 +27,7 @@ export function judgeGate(
   gate: Gate,
   evidence: GateEvidence,
 ): GateVerdict & { wantsRuns: boolean } {
-  const { cases, repeat, assessment } = evidence;
+  const { cases, repeat, assessment, isSameAgent } = evidence;
   const rules: string[] = [];
   const failures: string[] = [];
   const planned = cases.flatMap(({ candidate }) => candidate.slice(0, repeat));
@@ -42,7 +44,11 @@ export function judgeGate(
     }
   }
   if (assessment) {
-    rules.push("no regression was confirmed");
+    rules.push(
+      isSameAgent
+        ? "the two agents are one version, so nothing was compared"
+        : "no regression was confirmed",
+    );
     failures.push(...regressions(assessment, cases));
   }
   const strict = cases.filter(({ strict }) => strict);
@@ -56,7 +62,7 @@ export function judgeGate(
     if (short > 0) failures.push(`${countOf(short, "strict case")} did not pass every run`);
   }
   const notRun = planned.filter((result) => !result).length;
-  if (notRun > 0) failures.push(`${countOf(notRun, "run")} never started`);
+  if (notRun > 0) failures.push(`${notRun} of ${countOf(planned.length, "run")} never started`);
 
   const wantsRuns = failures.length === 0 && assessment?.wanted !== undefined;
   if (failures.length === 0 && assessment) failures.push(...doubts(assessment));

@@ -2,7 +2,13 @@
 import { addCosts } from "../runs/mod.ts";
 import { abortable, type Clock } from "../system/clock.ts";
 
-export type StopReason = "cost" | "unpriced" | "outage" | "overrun";
+export const STOP_REASONS = {
+  cost: "--max-total-cost is reached",
+  unpriced: "a run's cost is not known, so --max-total-cost cannot hold",
+  outage: "the engine has stopped answering",
+  overrun: "runs that timed out have not ended, and still hold their slots",
+};
+export type StopReason = keyof typeof STOP_REASONS;
 
 export interface Limits {
   concurrency: number;

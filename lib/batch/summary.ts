@@ -15,6 +15,7 @@ import {
   problemOf,
   type TurnResult,
 } from "./result.ts";
+import type { StopReason } from "./scheduler.ts";
 import { quantile, signFlipTest, wilsonInterval } from "./statistics.ts";
 import type { Design } from "./trials.ts";
 
@@ -89,6 +90,10 @@ export type Summary = {
   agents: AgentSummary[];
   /** Of every run and judge, with the confirming runs and the attempts that were replaced. */
   totalCostUsd: number;
+  /** The runs that ended badly and were made again, which no other figure shows. */
+  replacedAttempts: number;
+  /** Why no more runs were started. */
+  stopped: StopReason | null;
   /** Set with `--fail-on-regression`. `detectableDrop` is a share, as the pass rates are. */
   regression: { confirmingRuns: number; detectableDrop: number | null } | null;
   /** For the last agent. */
@@ -120,11 +125,11 @@ export function forReports({ value: _value, ...result }: CaseResult): CaseResult
 
 export function evaluate(
   { cases, agents, repeat }: Pick<Design, "cases" | "agents" | "repeat">,
-  { results, gate, judge, totalCostUsd }: {
+  { results, gate, judge, tally }: {
     results: ReadonlyMap<string, CaseResult>;
     gate: Gate;
     judge: PinnedAgent | undefined;
-    totalCostUsd: number;
+    tally: { costUsd: number; stopped: StopReason | undefined };
   },
 ): Evaluation {
   const table = cases.map(({ id }) =>
@@ -149,7 +154,12 @@ export function evaluate(
     notPassedRuns: rows.flatMap((row) => notPassedRunsOf(row.case.id, row.trials[index]!.results)),
     comparison: index === 0 ? null : compare(rows, { index, repeat }),
   }));
-  const { wantsRuns, ...verdict } = judgeGate(gate, { cases: compared, repeat, assessment });
+  const { wantsRuns, ...verdict } = judgeGate(gate, {
+    cases: compared,
+    repeat,
+    assessment,
+    isSameAgent: agents[0] === agents.at(-1),
+  });
   const regression = assessment && {
     confirmingRuns: [...results.values()].filter((result) => result.repeat > repeat).length,
     detectableDrop:
@@ -160,7 +170,9 @@ export function evaluate(
     repeat,
     judge: judge ? labelOf(judge) : null,
     agents: summaries,
-    totalCostUsd,
+    totalCostUsd: tally.costUsd,
+    replacedAttempts: results.values().reduce((sum, { attempt }) => sum + attempt - 1, 0),
+    stopped: tally.stopped ?? null,
     regression: regression ?? null,
     gate: verdict,
   };
@@ -286,7 +298,7 @@ function compare(
     changed.filter(({ trials }) => trials[index]!.change === change).map((row) => row.case.id);
   const countOf = (results: Rounds): Count => ({
     passed: results.filter((result) => result?.pass).length,
-    runs: results.length,
+    runs: results.filter(Boolean).length,
   });
   const differences = rows.flatMap(({ trials }) => {
     const [before, after] = [

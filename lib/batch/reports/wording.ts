@@ -3,6 +3,7 @@ import { countOf } from "../../base/text.ts";
 import { formatCost } from "../../runs/mod.ts";
 import type { Case } from "../cases/mod.ts";
 import type { CaseResult } from "../result.ts";
+import { STOP_REASONS } from "../scheduler.ts";
 import {
   type AgentSummary,
   type CaseRow,
@@ -112,24 +113,26 @@ export function describeGate({ gate: { passed, rules, failures } }: Summary): st
 
 /** What a reader must know of the figures. `name` writes the name of an agent. */
 export function notesOn(
-  { agents, judge, regression, totalCostUsd }: Summary,
+  { agents, judge, regression, totalCostUsd, replacedAttempts, stopped }: Summary,
   name = (label: string): string => label,
 ): string[] {
-  const total = (field: "errors" | "notRun" | "unpricedRuns" | "judgeCostUsd"): number =>
+  const total = (field: "errors" | "unpricedRuns" | "judgeCostUsd"): number =>
     agents.reduce((sum, agent) => sum + agent[field], 0);
   const judgeCost = total("judgeCostUsd") > 0
     ? `, at a further ${formatCost(total("judgeCostUsd"))}`
     : "";
-  const confirming = regression?.confirmingRuns ?? 0;
+  const leftOut = Object.entries({
+    "confirming run": regression?.confirmingRuns ?? 0,
+    "failed attempt": replacedAttempts,
+  }).filter(([, count]) => count > 0).map(([unit, count]) => countOf(count, unit));
   return [
-    confirming > 0 &&
-    `The table leaves out ${countOf(confirming, "confirming run")}. In all, the eval cost ${
+    leftOut.length > 0 &&
+    `The table leaves out ${leftOut.join(" and ")}. In all, the eval cost ${
       formatCost(totalCostUsd)
     }.`,
     judge !== null && `Rubrics were model-judged by ${name(judge)}${judgeCost}.`,
     total("errors") > 0 && "An error is a run or a check that broke. It never counts as a pass.",
-    total("notRun") > 0 &&
-    `${countOf(total("notRun"), "run")} never started, and none counts as a pass.`,
+    stopped !== null && `No more runs were started: ${STOP_REASONS[stopped]}.`,
     total("unpricedRuns") > 0 &&
     `The costs leave out ${countOf(total("unpricedRuns"), "run")} of unknown cost.`,
   ].filter((note) => note !== false);

@@ -1,6 +1,7 @@
 // How far a batch has come: a live line on a terminal, and in a log a line now and then.
 import { countOf, safeLine, shorten } from "../../base/text.ts";
 import type { Batch, Tally } from "../../batch/batch.ts";
+import { STOP_REASONS } from "../../batch/scheduler.ts";
 import { formatCost, type RunEvent } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { CLEAR_LINE } from "../output/style.ts";
@@ -13,19 +14,12 @@ const BAR_CELLS = 20;
 const MOST_PROBLEMS = 10;
 const LONGEST_PROBLEM = 400;
 
-const STOPS: Readonly<Record<NonNullable<Tally["stopped"]>, string>> = {
-  cost: "--max-total-cost is reached",
-  unpriced: "a run's cost is not known, so --max-total-cost cannot hold",
-  outage: "the engine has stopped answering",
-  overrun: "runs that timed out have not ended, and still hold their slots",
-};
-
 /** Why cases were left out, if any were. */
 export function describeStop({ stopped, total, done }: Tally): string | undefined {
   if (!stopped) return undefined;
   return done < total
-    ? `${countOf(total - done, "run")} not started: ${STOPS[stopped]}`
-    : STOPS[stopped];
+    ? `${countOf(total - done, "run")} not started: ${STOP_REASONS[stopped]}`
+    : STOP_REASONS[stopped];
 }
 
 export function describeOverruns({ overruns }: Tally): string | undefined {

@@ -61,6 +61,8 @@ Deno.test("--json gives the summary as data, and result lines gain pass and chec
     judge: null,
     regression: null,
     totalCostUsd: 0.0087,
+    replacedAttempts: 2,
+    stopped: null,
     gate: { passed: false, rules: ["every case passes"], failures: ["2 of 4 cases did not pass"] },
   });
   const { agentId, interval, medianMs, p95Ms, notPassedRuns, ...figures } = last;
@@ -191,9 +193,12 @@ Deno.test("stored answers of an older version never pass a newer one", async () 
 
 Deno.test("a version that is named twice is run once", async () => {
   await using p = await versions("ab");
-  const { code, stderr } = await p.ork("eval helper@1 helper --cases c.yaml --fail-on-regression");
+  const { code, stdout, stderr } = await p.ork(
+    "eval helper@1 helper --cases c.yaml --fail-on-regression",
+  );
   assert.deepEqual([code, p.turns.length], [0, 4]);
   assert.match(stderr, /helper@1 is named twice/);
+  assert.match(stdout, /Gate passed: the two agents are one version, so nothing was compared/);
 });
 
 Deno.test("--output-dir has a folder for each agent, case and repeat", async () => {

@@ -99,6 +99,21 @@ for (
   });
 }
 
+Deno.test("the summary tells of the attempts that crashed, and of what they cost", async () => {
+  await using p = await scripted({ a: "P/EEP" });
+  const { stdout } = await p.ork(GATE.replace(" --json", ""));
+  assert.match(stdout, /The table leaves out 2 failed attempts\. In all, the eval cost \$/);
+});
+
+Deno.test("a report says that the cap was reached, and counts only the runs that were made", async () => {
+  await using p = await scripted({ a: "P/P", b: "P/P" });
+  await p.ork(`${GATE} --max-total-cost 0.001 --report r.md`);
+  assert.match(
+    await p.dir.read("r.md"),
+    /failed: 1 of 2 runs never started[^]*--max-total-cost is reached[^]*`b` \(0.0 to 0.0\)/,
+  );
+});
+
 Deno.test("a strict case fails --min-pass too", async () => {
   await using p = await scripted({ a: "P/P", s: "F/F" }, { s: { strict: true } });
   assert.equal((await p.ork("eval helper --cases c.json --min-pass 0.5")).code, 7);
