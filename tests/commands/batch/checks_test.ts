@@ -246,6 +246,21 @@ Deno.test("with no --results, the same command finishes a judge and keeps the an
   assert.deepEqual([(await p.ork(line, options)).code, p.turns.length], [0, 2]);
 });
 
+Deno.test("an answer is also kept if its calls could not be read for the judge", async () => {
+  await using p = await project({ "c.yaml": "- {prompt: a, expect: {rubric: Kind}}" }, {
+    hurried: true,
+    listLagMs: 1e9,
+    script: (turn) =>
+      turn.agent.name === "grader" ? verdict(true)(turn) : turn.tool("bash", {}, ""),
+  });
+  await p.agent("grader");
+  const line = "eval helper --cases c.yaml --judge grader";
+  const options = { env: { XDG_STATE_HOME: p.dir.join("state") } };
+  assert.match((await p.ork(line, options)).stdout, /does not list all the events/);
+  p.behaviour.listLagMs = 0;
+  assert.deepEqual([(await p.ork(line, options)).code, p.turns.length], [0, 2]);
+});
+
 Deno.test("a verdict is paid for once, until its rubric changes or it broke", async () => {
   const { script, release } = holding(/./, (turn) => turn.crash());
   let judge = script;
