@@ -14,7 +14,7 @@ export interface RunContext {
   readonly lacksBash?: (() => Promise<boolean>) | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly warn: (text: string) => void | Promise<void>;
-  /** Gets each answer to a call just before it is sent, and again if the sending is repeated. */
+  /** Gets each answer to a call once it is sent. */
   readonly onAnswer?: (call: ToolCall, answer: Answer) => Promise<void>;
   /** Replies that all runs share, such as the price list. */
   readonly cache: Map<string, Promise<unknown>>;

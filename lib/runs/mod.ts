@@ -75,7 +75,7 @@ export {
 export { canClaimCalls } from "./tools/claims.ts";
 export { commandHandler, type ToolCommand, unnamedTokenVariables } from "./tools/command.ts";
 export { customTool, losesInput, TOOL_LIMITS } from "./tools/declaration.ts";
-export { type Handler, handlerFor, type Handlers } from "./tools/handlers.ts";
+export { type Handler, handlerFor, type Handlers, MAYBE_DONE } from "./tools/handlers.ts";
 export { denialsOf, isDenied, mustRefuse, ToolPattern, toolPatterns } from "./tools/rules.ts";
 export { readToolsFile } from "./tools/tools_file.ts";
 

@@ -54,14 +54,20 @@ export function checkAnswers(
 export async function sendAnswers(
   context: RunContext,
   id: string,
-  { calls, answer }: Answers,
+  { calls, answer, withdrawn }: Answers & { withdrawn?: AbortSignal | undefined },
 ): Promise<void> {
   async function isLogged(): Promise<boolean> {
     const logged = await loggedAnswers(context, id);
     return calls.every((call) => logged.has(call.id));
   }
+  try {
+    const events = calls.map((call) => answerEvent(call, answer));
+    await sendOnce(context, { id, events, isLogged });
+  } catch (error) {
+    // The stream can report the answer before the request that sent it has its reply.
+    if (!withdrawn?.aborted) throw error;
+  }
   for (const call of calls) await context.onAnswer?.(call, answer);
-  await sendOnce(context, { id, events: calls.map((call) => answerEvent(call, answer)), isLogged });
 }
 
 /** Throws if a call got another answer first. The engine accepts both, and acts on the first. */

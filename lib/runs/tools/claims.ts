@@ -1,4 +1,4 @@
-// What this machine knows of the calls that its handlers have begun. The engine cannot claim a call.
+// What this machine knows of the calls that its handlers have begun.
 import { asObject, type Json } from "../../base/json.ts";
 import type { RecordKind, StateStore } from "../../system/state.ts";
 import type { RunSession } from "../log/session.ts";

@@ -9,6 +9,7 @@ import type { Interrupts } from "../../system/interrupts.ts";
 import type { StateStore } from "../../system/state.ts";
 import type { RunSession } from "../log/session.ts";
 import type { ToolCall, ToolResult } from "./calls.ts";
+import type { RemoteClaim } from "./remote_claims.ts";
 
 export interface Handler {
   /** Set for an MCP server's tool. Each call of one needs approval, and a denial hides the tool. */
@@ -27,8 +28,8 @@ export interface Handlers {
   /** Holds the claims on calls. */
   state: StateStore;
   interrupts: Pick<Interrupts, "protect" | "forced">;
-  /** Claims a call against other machines. It gives false if one of them may have run it. */
-  claim?(call: ToolCall, signals: ClaimSignals): Promise<boolean>;
+  /** Takes the place of `claimCall`. */
+  claim?(call: ToolCall, signals: ClaimSignals): Promise<RemoteClaim>;
 }
 
 export interface ClaimSignals {
@@ -44,6 +45,9 @@ export interface ClaimSignals {
  */
 export const MAX_RESULT_BYTES = 48 * 1024;
 const CUT_NOTE = `\n[Cut: only the first ${MAX_RESULT_BYTES / 1024} KiB of the result is shown.]`;
+
+/** An agent that takes a call to have failed makes it again. */
+export const MAYBE_DONE = "The call may or may not have had its effect.";
 
 export function handlerFor(handlers: Handlers | undefined, call: ToolCall): Handler | undefined {
   return call.needs === "result" ? handlers?.byName.get(call.name ?? "") : undefined;
@@ -98,7 +102,7 @@ export async function runHandler(
     signal.throwIfAborted();
     return failure(
       deadline.signal.aborted
-        ? `The tool was stopped after its limit of ${timeoutMs / 1000}s.`
+        ? `The tool was stopped after its limit of ${timeoutMs / 1000}s. ${MAYBE_DONE}`
         : withinLimit(`The tool failed: ${reasonOf(error)}`),
     );
   } finally {

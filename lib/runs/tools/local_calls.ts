@@ -5,15 +5,17 @@ import type { RunContext } from "../context.ts";
 import { fetchSession, type RunSession } from "../log/session.ts";
 import { loggedAnswers, sendAnswers } from "./answer.ts";
 import type { Answer, Hold, ToolCall } from "./calls.ts";
-import { Claims } from "./claims.ts";
+import { canClaimCalls, Claims } from "./claims.ts";
 import {
   type ClaimSignals,
   type Handler,
   handlerFor,
   type Handlers,
   inputFailure,
+  MAYBE_DONE,
   runHandler,
 } from "./handlers.ts";
+import { claimCall, type RemoteClaim } from "./remote_claims.ts";
 import { denialsOf, mustRefuse } from "./rules.ts";
 
 export interface Attempt extends ClaimSignals {
@@ -61,34 +63,51 @@ export class LocalCalls {
   }
 
   async #attemptLocked(call: ToolCall, attempt: Attempt): Promise<Outcome> {
-    const { signal } = attempt;
+    const { signal, withdrawn } = attempt;
     const reader = { ...this.#context, signal };
     const handler = handlerFor(this.#handlers, call)!;
     const progress = await this.#claims.progressOf(call.id);
     if (progress === "answered") return progress;
     const isAllowed = handler.server === undefined || attempt.approved;
-    const wentElsewhere = isAllowed && !progress &&
-      await this.#handlers.claim?.(call, attempt) === false;
+    const claim = isAllowed && !progress && !attempt.rerun
+      ? await this.#claimRemotely(call, attempt)
+      : undefined;
+    // The engine forgets a claim after a day, and the call may wait for longer.
+    if (claim === "abandoned") await this.#claims.announce(call.id);
+    const mayHaveRun = progress === "started" || claim === "abandoned";
     const [session, logged] = await Promise.all([
       // Read last of all, since another command may have stored a denial while this one waited.
       fetchSession(reader, this.#runId),
       // After a reconnect the pause can arrive well before the answer that someone else gave it.
       loggedAnswers(reader, this.#runId),
     ]);
-    if (logged.has(call.id)) {
+    if (claim === "answered" || logged.has(call.id)) {
       if (progress) await this.#claims.record(call.id, "answered");
       return "answered";
     }
-    if (typeof progress === "object") return await this.#send(reader, call, progress);
+    const send = (answer: Answer): Promise<"sent"> =>
+      this.#send(reader, call, { answer, withdrawn });
+    if (typeof progress === "object") return await send(progress);
     if (mustRefuse(denialsOf(session), call, { hasHandler: true })) {
-      return await this.#send(reader, call, { decision: "deny" }).then(() => "refused");
+      const reason = mayHaveRun
+        ? `The tool was denied after it had begun. ${MAYBE_DONE}`
+        : undefined;
+      return await send({ decision: "deny", reason }).then(() => "refused");
     }
     const invalid = await inputFailure(call, { handler, session });
-    if (invalid) return await this.#send(reader, call, invalid);
-    if ((progress === "started" || wentElsewhere) && !attempt.rerun) return "stopped";
+    if (invalid) return await send(invalid);
+    if (mayHaveRun && !attempt.rerun) return "stopped";
     if (!isAllowed) return "unapproved";
     signal.throwIfAborted();
     return await this.#handlers.interrupts.protect(this.#run(call, { handler, session, attempt }));
+  }
+
+  async #claimRemotely(call: ToolCall, attempt: Attempt): Promise<RemoteClaim | undefined> {
+    const { claim, state } = this.#handlers;
+    if (claim) return await claim(call, attempt);
+    // A process that will not run the call must not keep it from one that would.
+    if (!attempt.isOwnTurn && !await canClaimCalls(state)) return undefined;
+    return await claimCall({ ...this.#context, signal: attempt.signal }, this.#runId, call);
   }
 
   async #run(
@@ -110,11 +129,10 @@ export class LocalCalls {
       .finally(() => attempt.signal.removeEventListener("abort", explainWait));
     await this.#claims.record(call.id, result);
     try {
-      return await this.#send({ ...this.#context, api: api.forCleanUp(), signal }, call, result);
+      const sender = { ...this.#context, api: api.forCleanUp(), signal };
+      return await this.#send(sender, call, { answer: result, withdrawn: attempt.withdrawn });
     } catch (error) {
-      // The stream can report the answer before the request that sent it has its reply.
-      if (attempt.withdrawn?.aborted) await this.#claims.record(call.id, "answered");
-      else if (attempt.signal.aborted) {
+      if (attempt.signal.aborted) {
         await warn(
           `the result of the call ${call.id} is not sent; \`ork runs tail\` with the same tools sends it`,
         );
@@ -123,8 +141,12 @@ export class LocalCalls {
     }
   }
 
-  async #send(context: RunContext, call: ToolCall, answer: Answer): Promise<"sent"> {
-    await sendAnswers(context, this.#runId, { calls: [call], answer });
+  async #send(
+    context: RunContext,
+    call: ToolCall,
+    reply: { answer: Answer } & Pick<Attempt, "withdrawn">,
+  ): Promise<"sent"> {
+    await sendAnswers(context, this.#runId, { calls: [call], ...reply });
     await this.#claims.record(call.id, "answered");
     return "sent";
   }

@@ -97,7 +97,7 @@ export class Responder {
     try {
       const answer = await (this.#unsent.get(call.id) ?? this.#ask(call, signals));
       if (answer === "answered") this.#answered.add(call.id);
-      else if (!("unanswered" in answer)) await this.#send(call, answer, signal);
+      else if (!("unanswered" in answer)) await this.#send(call, answer, signals);
       else if (!signal.aborted) {
         this.#unanswered.push(answer.unanswered);
         this.#hasNewUnanswered = true;
@@ -124,11 +124,15 @@ export class Responder {
     }
   }
 
-  async #send(call: ToolCall, answer: Answer, signal: AbortSignal): Promise<void> {
+  async #send(call: ToolCall, answer: Answer, { signal, withdrawn }: Signals): Promise<void> {
     if ("result" in answer) this.#unsent.set(call.id, answer);
     signal.throwIfAborted();
     try {
-      await sendAnswers({ ...this.#context, signal }, this.#runId, { calls: [call], answer });
+      await sendAnswers({ ...this.#context, signal }, this.#runId, {
+        calls: [call],
+        answer,
+        withdrawn,
+      });
     } catch (error) {
       if (!(error instanceof OrkError)) throw error;
       throw error.addHints(`The call ${quote(call.id)} may still be waiting for its answer.`);

@@ -1,105 +1,81 @@
-// Noticing a worker on another machine, before both run a call.
+// Noticing a worker on another machine, so that one of the two stops.
 //
-// The engine cannot claim a call, and a mark in a run's metadata could erase a denial that is being
-// stored, since updates are merged without a lock. But for a day it remembers which body came with
-// an idempotency key, and refuses any other. So a worker sends an update that changes nothing, with
-// its own name in the body and the call in the key.
-import { itemPath, SESSIONS } from "../../api/collections.ts";
-import { hasStatus } from "../../api/errors.ts";
+// A lost claim proves no rival: its holder may be dead, shutting down, or a person's `ork run`. So a
+// worker that stays marks each call that it has answered, and one that lost a call looks for the mark.
 import { OrkError, quote } from "../../base/errors.ts";
-import { asString } from "../../base/json.ts";
-import type { RecordKind } from "../../system/state.ts";
 import { cached, type RunContext } from "../context.ts";
 import type { RunSession } from "../log/session.ts";
-import { loggedAnswers } from "../tools/answer.ts";
 import type { ToolCall } from "../tools/calls.ts";
 import type { ClaimSignals } from "../tools/handlers.ts";
-
-/** Workers that share a state folder share their claims on calls, so they have one name. */
-const NAMES: RecordKind<string> = { name: "worker-name", keepDays: 365, read: asString };
+import { claimCall, type RemoteClaim, takeExclusively, takeKey } from "../tools/remote_claims.ts";
+import { asFailure } from "./board.ts";
 
 /** A worker that came second waits this long before its first calls, so that a live rival wins them. */
 const GIVE_WAY_MS = 2000;
 const CALLS_ON_TRIAL = 3;
-/** How long a rival has to answer a call that it took. */
-const RIVAL_PATIENCE_MS = 180_000;
+/** How long after its answer a rival's mark is there. */
+const MARK_LAG_MS = 1500;
+/** At most one worker of an agent stops in each such period. */
+const STOP_PERIOD_MS = 60_000;
 
 export class Rivals {
   readonly #context: RunContext;
-  readonly #name: string;
   readonly #stop: (reason: OrkError) => void;
   #callsWon = 0;
 
-  private constructor(context: RunContext, name: string, stop: (reason: OrkError) => void) {
+  /** `stop` is called when this worker is the one to go. */
+  constructor(context: RunContext, stop: (reason: OrkError) => void) {
     this.#context = context;
-    this.#name = name;
     this.#stop = stop;
   }
 
-  /** `stop` is called when a worker that was there first proves to be alive. */
-  static async start(context: RunContext, stop: (reason: OrkError) => void): Promise<Rivals> {
-    const { state, signal } = context;
-    const name = await state.withLock({ kind: NAMES, key: "own", signal }, async () => {
-      const name = await state.get(NAMES, "own") ?? crypto.randomUUID();
-      await state.set(NAMES, "own", name);
-      return name;
-    });
-    return new Rivals(context, name, stop);
-  }
-
-  /** Gives false for a call that another machine took and has not answered. */
-  async claim(session: RunSession, call: ToolCall, signals: ClaimSignals): Promise<boolean> {
+  async claim(session: RunSession, call: ToolCall, signals: ClaimSignals): Promise<RemoteClaim> {
     const { signal, withdrawn } = signals;
-    const { clock } = this.#context;
-    const take = (): Promise<boolean> => this.#take(session, `${session.id}-${call.id}`);
+    let claim: RemoteClaim | undefined;
     try {
       const key = `first worker of ${session.agent.id}`;
       const wasFirst = await cached(this.#context, key, () => this.#wasFirst(session));
-      if (!wasFirst && this.#callsWon < CALLS_ON_TRIAL) await clock.sleep(GIVE_WAY_MS, signal);
-      // Keys have no lock. Of two requests that overlap both succeed, and the later one is kept.
-      const isOwn = await take() && await take();
-      if (isOwn) this.#callsWon++;
-      else await clock.sleep(RIVAL_PATIENCE_MS, signal);
-      return isOwn;
+      if (!wasFirst && this.#callsWon < CALLS_ON_TRIAL) {
+        await this.#context.clock.sleep(GIVE_WAY_MS, signal);
+      }
+      claim = await claimCall({ ...this.#context, signal }, session.id, call);
+      if (claim === "own") this.#callsWon++;
+      return claim;
     } finally {
-      // A call is also withdrawn when a person answers it, or its run is cancelled.
-      const wentToRival = withdrawn?.aborted && !await take() &&
-        (await loggedAnswers(this.#context, session.id)).has(call.id);
-      if (wentToRival) await this.#met(session);
+      if (claim === "answered" || withdrawn?.aborted) await this.#lookForMark(session, call);
     }
   }
 
-  async #met(session: RunSession): Promise<void> {
+  /** Marks a call that this worker has answered. It sends nothing once the worker is stopping. */
+  async mark(session: RunSession, call: ToolCall): Promise<void> {
+    // Without the mark, a rival notices at a later call.
+    await this.#takeMark(session, call).catch(() => {});
+  }
+
+  async #lookForMark(session: RunSession, call: ToolCall): Promise<void> {
+    const { api, clock, signal, warn } = this.#context;
+    await clock.sleep(MARK_LAG_MS, signal);
+    // The run may have been archived since.
+    if (await this.#takeMark(session, call).catch(asFailure) !== false) return;
     const agent = quote(session.agent.name ?? session.agent.id ?? "");
     const problem = `a worker on another machine also answers the calls of ${agent}`;
-    if (await this.#wasFirst(session)) return await this.#context.warn(problem);
+    // If the first worker is dead, two that came later could otherwise each leave it to the other.
+    const turnToStop = `stop-${session.agent.id}-${Math.floor(api.serverTime() / STOP_PERIOD_MS)}`;
+    const stops = !await this.#wasFirst(session) &&
+      await takeExclusively(this.#context, session.id, turnToStop);
+    if (!stops) return await warn(problem);
     this.#stop(
-      new OrkError(`${problem}, and was there first`, {
+      new OrkError(problem, {
         hints: ["Run one worker for each agent. To move it here, stop the other one first."],
       }),
     );
   }
 
-  #wasFirst(session: RunSession): Promise<boolean> {
-    return this.#take(session, session.agent.id ?? "");
+  #takeMark({ id }: RunSession, call: ToolCall): Promise<boolean> {
+    return takeKey(this.#context, id, `${id}-${call.id}-worker`);
   }
 
-  /** A key's scope is the route, so any session of the workspace reaches the same one. */
-  async #take({ id }: RunSession, subject: string): Promise<boolean> {
-    const { api, signal } = this.#context;
-    try {
-      await api.json({
-        method: "POST",
-        path: itemPath(SESSIONS, id),
-        json: { metadata: { [`ork_${this.#name}`]: null } },
-        headers: { "idempotency-key": `ork-worker-${encodeURIComponent(subject)}` },
-        action: `look for another worker of run ${id}`,
-        signal,
-      });
-      return true;
-    } catch (error) {
-      if (hasStatus(error, 409) && /idempotency/i.test(error.reason)) return false;
-      throw error;
-    }
+  #wasFirst({ id, agent }: RunSession): Promise<boolean> {
+    return takeKey(this.#context, id, `first-${agent.id}`);
   }
 }

@@ -17,7 +17,7 @@ import { handlersOf } from "./worker_checks.ts";
 export interface WorkerOptions {
   settings: TurnSettings;
   watcher: RunWatcher;
-  /** Called once for each call, as its answer is sent. */
+  /** Called once for each call, when its answer has been sent. */
   onAnswer(session: RunSession, call: ToolCall, answer: Answer): Promise<void>;
   /** Called once for each call that the worker leaves to somebody else. */
   onLeft(session: RunSession, call: ToolCall): Promise<void>;
@@ -56,6 +56,7 @@ const MOST_WARNINGS_KEPT = 1000;
 export class RunWorker {
   readonly #context: RunContext & { signal: AbortSignal };
   readonly #options: WorkerOptions;
+  readonly #rivals: Rivals;
   readonly #stop = new AbortController();
   readonly #following = new Map<string, Following>();
   readonly #notes = new Map<string, Notes>();
@@ -73,6 +74,7 @@ export class RunWorker {
     };
     this.#context = { ...context, api: context.api.paced(), signal, warn };
     this.#options = options;
+    this.#rivals = new Rivals(this.#context, (reason) => this.#stop.abort(reason));
   }
 
   /** Looks at the watcher's runs now, instead of at the next tick. */
@@ -83,12 +85,11 @@ export class RunWorker {
   /** Rejects when the signal aborts or a rival is found, once the calls under way are answered. */
   async run(): Promise<never> {
     const { clock, signal } = this.#context;
-    const rivals = await Rivals.start(this.#context, (reason) => this.#stop.abort(reason));
     try {
       while (true) {
         const { promise: woken, resolve } = Promise.withResolvers<void>();
         this.#wake = resolve;
-        await this.#takeRuns(rivals);
+        await this.#takeRuns();
         await abortable(woken, signal).finally(clock.after(TICK_MS, resolve));
       }
     } finally {
@@ -98,7 +99,7 @@ export class RunWorker {
   }
 
   /** Goes by the runs' present state and not by their changes, so whatever failed is tried again. */
-  async #takeRuns(rivals: Rivals): Promise<void> {
+  async #takeRuns(): Promise<void> {
     const { watcher, onStuck } = this.#options;
     const { unfinished } = watcher;
     const ids = new Set(unfinished.map(({ id }) => id));
@@ -119,7 +120,7 @@ export class RunWorker {
       }
       const isResting = notes.isRefused || notes.restsUntil > this.#context.clock.now();
       if (isStuck || isResting || this.#following.has(run.id) || watcher.problem) continue;
-      if (this.#following.size < MOST_FOLLOWED) this.#start(run, { notes, rivals });
+      if (this.#following.size < MOST_FOLLOWED) this.#start(run, notes);
       else if (waits) crowdedOut++;
     }
     const working = running.flatMap(({ id }) => this.#following.get(id) ?? []);
@@ -128,13 +129,13 @@ export class RunWorker {
     }
   }
 
-  #start({ id, session }: WatchedRun, { notes, rivals }: { notes: Notes; rivals: Rivals }): void {
+  #start({ id, session }: WatchedRun, notes: Notes): void {
     const { clock, signal } = this.#context;
     const following = { stop: new AbortController(), done: Promise.resolve(), isBusy: true };
     const stop = (): void => following.stop.abort(signal.reason);
     signal.addEventListener("abort", stop);
     if (signal.aborted) stop();
-    following.done = this.#follow(session, { following, notes, rivals })
+    following.done = this.#follow(session, { following, notes })
       .then(() => AFTER_FOLLOWING_MS, (error: unknown) => this.#failed(id, notes, error))
       .then(async (restMs) => {
         notes.restsUntil = clock.now() + restMs;
@@ -150,17 +151,16 @@ export class RunWorker {
   /** Until the run is over, or waits only on calls that the worker cannot answer. */
   async #follow(
     session: RunSession,
-    { following, notes, rivals }: { following: Following; notes: Notes; rivals: Rivals },
+    { following, notes }: { following: Following; notes: Notes },
   ): Promise<void> {
     const { settings: { approve, deny, handlers }, onAnswer, onLeft } = this.#options;
-    const told = new Set<string>();
     const context: RunContext = {
       ...this.#context,
       signal: following.stop.signal,
-      async onAnswer(call, answer): Promise<void> {
-        if (told.has(call.id)) return;
-        told.add(call.id);
+      onAnswer: async (call, answer) => {
+        notes.problem = undefined;
         await onAnswer(session, call, answer);
+        if ("result" in answer) await this.#rivals.mark(session, call);
       },
     };
     const run = await attachRun(context, session.id, {
@@ -175,13 +175,12 @@ export class RunWorker {
         handlers: handlers && {
           ...handlers,
           byName: handlersOf(handlers, session.agent),
-          claim: (call, signals) => rivals.claim(session, call, signals),
+          claim: (call, signals) => this.#rivals.claim(session, call, signals),
         },
       },
     });
     for await (const event of run.events()) {
       if (event.type !== "notice") following.isBusy = event.type === "pause";
-      if (event.type === "tool_result" && told.size > 0) notes.problem = undefined;
       if (event.type !== "unanswered") continue;
       const known = notes.left;
       notes.left = new Set(event.calls.map(({ id }) => id));

@@ -1,6 +1,7 @@
 // A handler runs at most once, whatever happens to the commands that hold it.
 import assert from "node:assert/strict";
 import { sha256Hex } from "../../../lib/base/crypto.ts";
+import { apiError } from "../../support/server.ts";
 import { ownTools, until } from "./own_tools.ts";
 
 const PAY = "--tool 'pay=sh pay.sh'";
@@ -48,6 +49,43 @@ Deno.test("two --key commands run each turn's call once, with or without a state
     await Promise.all([first.result, second.result]);
     assert.equal(await engine.starts(), options === NO_STATE ? 1 : 2);
   }
+});
+
+Deno.test("a command on another machine waits for the one that took the call", async () => {
+  await using engine = await payer();
+  const first = engine.start(`run payer hi ${PAY}`, NO_STATE);
+  await engine.started();
+  const others = ["tail", "approve"].map((verb) =>
+    engine.start(`runs ${verb} ${engine.id()} ${PAY}`, {
+      env: { XDG_STATE_HOME: engine.dir.join(verb) },
+    })
+  );
+  for (const other of others) await other.waitFor(/another machine has taken the call/);
+  await engine.release();
+  const codes = await Promise.all(
+    [first, ...others].map(async ({ result }) => (await result).code),
+  );
+  assert.deepEqual([codes, await engine.starts(), engine.answers()], [[0, 0, 1], 1, 1]);
+});
+
+Deno.test("a call runs on a server that has no claims, and not while a claim fails", async () => {
+  for (const [status, code, starts] of [[405, 0, 1], [500, 1, 0]]) {
+    await using engine = await payer({ held: false });
+    engine.inject(/^POST \/v1\/sessions\/\w+$/, () => apiError(status, "no"), { times: Infinity });
+    const result = await engine.ork(`run payer hi ${PAY}`);
+    assert.deepEqual([result.code, await engine.starts()], [code, starts]);
+  }
+});
+
+Deno.test("a call that is denied after it began is not reported as if it never ran", async () => {
+  await using engine = await payer();
+  const command = engine.start(`run payer hi ${PAY}`);
+  await engine.started();
+  command.interrupts.interrupt();
+  command.interrupts.interrupt();
+  await command.result;
+  await engine.ork(`runs tail ${engine.id()} ${PAY} --deny pay`);
+  assert.match(engine.results[0], /^error: .*denied.*may or may not have had its effect/);
 });
 
 Deno.test("after one signal the handler finishes, and its result is sent", async () => {
@@ -129,8 +167,9 @@ Deno.test("without a state folder, only the command that sent the message runs i
     assert.deepEqual([code, await engine.starts()], [5, 0]);
     assert.match(stderr, /no state folder/);
   }
+  assert.equal((await engine.ork(`runs tail ${id} ${PAY}`)).code, 0);
   assert.equal((await engine.ork(`run payer hi ${PAY}`, NO_STATE)).code, 0);
-  assert.equal(await engine.starts(), 1);
+  assert.equal(await engine.starts(), 2);
 });
 
 Deno.test("the records of the first format are read", async () => {

@@ -180,7 +180,8 @@ Deno.test("a result that an outage held back is sent later, and the call is not 
   let isDown = true;
   engine.inject(/./, (pass) => isDown ? apiError(502, "down") : pass(), { times: Infinity });
   await Deno.writeTextFile(engine.dir.join("go"), "");
-  await worker.waitFor(/still trying/);
+  const { input: logged } = await worker.waitFor(/still trying/);
+  assert.doesNotMatch(logged, /pay {2}answered/);
   const during = await engine.api("POST /v1/sessions", {
     agent: engine.log().session.agent.id,
     environment_id: engine.log().session.environment_id,
@@ -270,7 +271,7 @@ Deno.test("a second worker on another machine stops, and no call runs twice", as
   await Promise.all(ids.map((id) => second.sees(id, "running")));
   engine.release();
   const { code, stderr } = await second.result;
-  assert.deepEqual([code, /another machine.*was there first/.test(stderr)], [1, true]);
+  assert.deepEqual([code, /Error: a worker on another machine/.test(stderr)], [1, true]);
   await Promise.all(ids.map((id) => first.sees(id, "ok")));
   assert.deepEqual([ids.flatMap(engine.results).length, (await engine.lines("paid")).length], [
     8,
@@ -289,15 +290,102 @@ Deno.test("a worker that replaces a dead one goes on, and leaves the call that t
   await until(() => engine.dir.read("begun").catch(() => ""));
   dead.interrupts.terminate();
   await dead.stop();
-  const sleep = (ms: number, signal) => engine.clock.sleep(Math.min(ms, 5000), signal);
-  const next = engine.watch(`--agent payer ${RECORDS}`, {
-    ...elsewhere(engine),
-    clock: { ...engine.clock, sleep },
-  });
-  await next.waitFor(/its outcome is unknown/);
-  await engine.ork(`runs answer ${orphan} 'by hand'`);
+  const sleep = (ms: number, signal) => engine.clock.sleep(Math.min(ms, 200), signal);
+  const options = { ...elsewhere(engine), clock: { ...engine.clock, sleep } };
+  const next = engine.watch(`--agent payer ${RECORDS}`, options);
+  await next.waitFor(/another machine has taken the call[^]*its outcome is unknown/);
   await next.sees(await engine.detached("payer pay"), "ok");
-  assert.deepEqual([engine.results(orphan), (await engine.lines("paid")).length], [["by hand"], 1]);
+  await next.stop();
+
+  // As after a day, when the engine has forgotten the claim.
+  const fetch = (url, init) => {
+    const headers = new Headers(init.headers);
+    headers.delete("idempotency-key");
+    return engine.fetch(url, { ...init, headers });
+  };
+  await engine.watch(`--agent payer ${RECORDS}`, { ...options, fetch })
+    .waitFor(/its outcome is unknown/);
+  assert.deepEqual([engine.results(orphan), (await engine.lines("paid")).length], [[], 1]);
+});
+
+/** Lets a worker that has lost a call look for a rival, and then shows that it still works. */
+async function assertStays(engine, worker, lost: string) {
+  await worker.sees(lost, "ok");
+  const end = engine.clock.now() + 10_000;
+  await until(() => engine.clock.now() > end);
+  await worker.sees(await engine.detached("payer pay"), "ok");
+  assert.doesNotMatch((await worker.stop()).stderr, /also answers/);
+}
+
+for (const answerer of ["a person", "the old worker, as it stops"]) {
+  Deno.test(`a worker that takes over stays when a begun call is answered by ${answerer}`, async () => {
+    await using engine = await withPayer();
+    const id = await engine.detached("payer pay");
+    const old = engine.watch(`--agent payer ${WAITS}`);
+    await until(() => engine.dir.read("begun").catch(() => ""));
+    old.interrupts.terminate();
+    if (answerer === "a person") await old.stop();
+    const next = engine.watch(`--agent payer ${RECORDS}`, elsewhere(engine));
+    await next.waitFor(/another machine has taken the call/);
+    if (answerer === "a person") await engine.ork(`runs answer ${id} receipt`);
+    else await Deno.writeTextFile(engine.dir.join("go"), "");
+    await assertStays(engine, next, id);
+    assert.deepEqual([engine.results(id), (await engine.lines("paid")).length], [["receipt"], 1]);
+  });
+}
+
+Deno.test("a run with its own tools and a worker on another machine run its call once", async () => {
+  await using engine = await withPayer();
+  const old = engine.watch(`--agent payer ${RECORDS}`, {
+    env: { XDG_STATE_HOME: engine.dir.join("old") },
+  });
+  await old.sees(await engine.detached("payer pay"), "ok");
+  await old.stop();
+  const run = engine.start(`run payer pay ${WAITS}`, { cwd: engine.dir.path, env: engine.env });
+  await until(() => engine.dir.read("begun").catch(() => ""));
+  const { id } = engine.log().session;
+  const worker = engine.watch(`--agent payer ${RECORDS}`, elsewhere(engine));
+  await worker.waitFor(/another machine has taken the call/);
+  await Deno.writeTextFile(engine.dir.join("go"), "");
+  assert.equal((await run.result).code, 0);
+  await assertStays(engine, worker, id);
+  assert.deepEqual([engine.results(id), (await engine.lines("paid")).length], [["receipt"], 2]);
+});
+
+Deno.test("of two workers that follow a dead one and each lose a call, one stays", async () => {
+  await using engine = await withPayer();
+  const dead = engine.watch(`--agent payer ${RECORDS}`);
+  await dead.sees(await engine.detached("payer pay"), "ok");
+  await dead.stop();
+  const ids = [await engine.detached("payer pay"), await engine.detached("payer pay")];
+  const workers = ids.map((own) => {
+    // Each is late for the other's call.
+    async function fetch(url, init) {
+      const key = new Headers(init.headers).get("idempotency-key") ?? "";
+      if (key.includes("-evt_") && !key.includes(own)) {
+        await until(async () => (await engine.dir.read("begun").catch(() => "")).length === 2);
+      }
+      // Both look within one period, however slow the test is.
+      const headers = {
+        ...init.headers,
+        ...key && { "idempotency-key": key.replace(/(stop-\w+)-\d+/, "$1") },
+      };
+      return await engine.fetch(url, { ...init, headers });
+    }
+    const env = { XDG_STATE_HOME: engine.dir.join(own) };
+    // A rival's mark takes real time to arrive.
+    const sleep = (ms: number, signal) => engine.clock.sleep(ms === 1500 ? 20_000 : ms, signal);
+    return engine.watch(`--agent payer ${WAITS}`, {
+      env,
+      fetch,
+      clock: { ...engine.clock, sleep },
+    });
+  });
+  await Promise.all(workers.map((worker) => worker.waitFor(/another machine has taken/)));
+  await Deno.writeTextFile(engine.dir.join("go"), "");
+  await Promise.all(workers.map((worker) => worker.waitFor(/also answers/)));
+  const results = await Promise.all(workers.map((worker) => worker.stop()));
+  assert.ok(results.some(({ stderr }) => !/Error: a worker/.test(stderr)));
 });
 
 Deno.test("a person who answers first is no rival", async () => {
