@@ -1,12 +1,13 @@
-// One MCP server: started when first needed, and again after it has died.
+// One MCP server: started when first needed, and again after it has died or hung.
 // @ts-types="@modelcontextprotocol/sdk/client/index"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 // @ts-types="@modelcontextprotocol/sdk/types"
-import { McpError, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ErrorCode, McpError, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { quote, reasonOf, UsageError } from "../base/errors.ts";
 import { asArray, asObject, asString, type Json, type JsonObject } from "../base/json.ts";
 import { VERSION } from "../base/version.ts";
+import { MAYBE_DONE } from "../runs/mod.ts";
 import { abortable, Deadline } from "../system/clock.ts";
 import type { Host, HttpServer, Server } from "./config.ts";
 import { ProcessTransport } from "./process_transport.ts";
@@ -14,6 +15,7 @@ import { ProcessTransport } from "./process_transport.ts";
 /** Long enough for `npx` to download a server. */
 const START_LIMIT_MS = 60_000;
 const START_NOTICE_MS = 3000;
+const PING_LIMIT_MS = 3000;
 /** The SDK has a time limit of its own, which cannot be turned off. */
 const UNLIMITED = { timeout: 2 ** 31 - 1 };
 
@@ -31,6 +33,9 @@ export class McpConnection {
   /** Those that were given up, and may still be closing. */
   #closing: Promise<unknown> = Promise.resolve();
   #isClosed = false;
+  #callsUnderWay = 0;
+  /** The check that follows a failed call. The next call waits for it. */
+  #checking: Promise<void> | undefined;
 
   constructor(server: Server, host: Host) {
     this.name = server.name;
@@ -66,8 +71,10 @@ export class McpConnection {
 
   /** The message of a rejection goes to the model, so it holds no stderr and no known secret. */
   async callTool(name: string, input: Json | undefined, signal: AbortSignal): Promise<JsonObject> {
+    await this.#checking;
     const opening = this.#open();
     const session = await opening;
+    this.#callsUnderWay++;
     // The SDK would report a cancellation to the server even after the reply.
     const request = new AbortController();
     const cancel = (): void => request.abort("The call was cancelled.");
@@ -81,13 +88,17 @@ export class McpConnection {
     } catch (error) {
       const { reporter } = this.#host;
       const { ending, lastWords = [] } = processOf(session);
-      // An HTTP server that was restarted has forgotten the session, and refuses every request.
-      if (!(error instanceof McpError)) this.#giveUp(opening);
-      if (ending === undefined) throw new Error(reporter.redact(reasonOf(error)));
+      if (ending === undefined) {
+        // Giving up the session would also stop its other calls midway.
+        if (this.#callsUnderWay === 1) this.#checking = this.#check(opening);
+        const reason = reporter.redact(reasonOf(error));
+        throw new Error(isReply(error) ? reason : `${reason}. ${MAYBE_DONE}`);
+      }
       const stopped = `the MCP server ${quote(this.name)} stopped: ${ending}`;
       await reporter.warn([stopped, ...lastWords.slice(-1)].join(": "));
-      throw new Error(`${stopped}. The call may or may not have had its effect.`);
+      throw new Error(`${stopped}. ${MAYBE_DONE}`);
     } finally {
+      this.#callsUnderWay--;
       signal.removeEventListener("abort", cancel);
     }
   }
@@ -110,6 +121,15 @@ export class McpConnection {
     return opening;
   }
 
+  /** A server that hangs, or an HTTP one that has forgotten the session, would fail every call. */
+  async #check(session: Promise<Session>): Promise<void> {
+    try {
+      await (await session).client.ping({ timeout: PING_LIMIT_MS });
+    } catch (error) {
+      if (!isReply(error)) this.#giveUp(session);
+    }
+  }
+
   #giveUp(session: Promise<Session>): void {
     if (this.#session !== session) return;
     this.#session = undefined;
@@ -123,6 +143,12 @@ export class McpConnection {
       ? new ProcessTransport(server, this.#host)
       : await httpTransport(server, this.#host);
   }
+}
+
+/** Whether the server itself sent the error. The SDK makes some of its own. */
+function isReply(error: unknown): boolean {
+  return error instanceof McpError &&
+    ![ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed].includes(error.code);
 }
 
 function processOf(session: Session | undefined): Partial<ProcessTransport> {

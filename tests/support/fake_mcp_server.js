@@ -3,6 +3,8 @@ const note = (file, line) => Deno.writeTextFileSync(file, `${line}\n`, { append:
 const text = (text) => ({ content: [{ type: "text", text }] });
 const object = (properties = {}) => ({ type: "object", properties });
 
+let isHung = false;
+
 const TOOLS = {
   echo: [object({ text: { type: "string" } }), (input) => text(input.text ?? "")],
   "files.write": [object(), () => text("written")],
@@ -18,7 +20,7 @@ const TOOLS = {
   picture: [object(), () => ({ content: [{ type: "image", mimeType: "image/png", data: "AA" }] })],
   refuse: [object(), () => ({ ...text("no such file"), isError: true })],
   die: [object(), () => Deno.exit(3)],
-  hang: [object(), () => undefined],
+  hang: [object({ forGood: { type: "boolean" } }), (input) => void (isHung = input.forGood)],
   broken: [object({ a: { $ref: "elsewhere.json" } })],
 };
 
@@ -29,6 +31,7 @@ const METHODS = {
     capabilities: { tools: {} },
     serverInfo: { name: "fake", version: "1" },
   }),
+  ping: () => ({}),
   "tools/list": ({ cursor }) =>
     cursor ? { tools: tools.slice(2) } : { tools: tools.slice(0, 2), nextCursor: "rest" },
   "tools/call"({ name, arguments: input }) {
@@ -38,7 +41,7 @@ const METHODS = {
 };
 
 export function reply({ id, method, params = {} }) {
-  const result = id === undefined ? undefined : METHODS[method](params);
+  const result = id === undefined || isHung ? undefined : METHODS[method](params);
   return result && JSON.stringify({ jsonrpc: "2.0", id, result });
 }
 

@@ -53,7 +53,17 @@ Deno.test("the cases of a batch or an eval share one server, and its calls need 
 Deno.test("a call that hangs fails, and the run goes on", async () => {
   await using engine = await ownTools([["fake__hang"]]);
   assert.equal((await engine.ork(`${RUN} --approve '*' --tool-timeout 100ms`)).code, 0);
-  assert.deepEqual(engine.results, ["error: The tool was stopped after its limit of 0.1s."]);
+  assert.match(engine.results[0], /^error: .* limit of 0.1s. The call may or may not have had/);
+});
+
+Deno.test("after a call that hung, only a server that answers nothing starts again", async () => {
+  for (const [forGood, starts] of [[false, 1], [true, 2]]) {
+    await using engine = await ownTools([["fake__hang", { forGood }], ["fake__echo", {
+      text: "hi",
+    }]]);
+    await engine.ork(`${RUN} --approve '*' --tool-timeout ${forGood ? 7 : 2}s`);
+    assert.deepEqual([engine.results[1], (await engine.lines("pids")).length], ["hi", starts]);
+  }
 });
 
 Deno.test("a call waits for approval, which needs the config and runs it once", async () => {
@@ -196,6 +206,45 @@ Deno.test("an HTTP server gets its headers, and not ork's", async () => {
   await using engine = await ownTools([["web__echo"]], config({ web }));
   await engine.ork(`${RUN} --approve '*'`, { env: { TOKEN: "sesame" }, fetch: undefined });
   assert.deepEqual([engine.results, [...seen]], [['{"n":1}'], ["Bearer sesame null"]]);
+});
+
+Deno.test("one call's HTTP failure spares the others, and a forgotten session is opened again", async () => {
+  const failed = Promise.withResolvers<void>();
+  const slow = Promise.withResolvers<void>();
+  let [sessions, isForgotten] = [0, false];
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    async (request) => {
+      if (request.method !== "POST") return new Response(null, { status: 405 });
+      const message = await request.json();
+      if (message.method === "initialize") [sessions, isForgotten] = [sessions + 1, false];
+      const { text } = message.params?.arguments ?? {};
+      if (text === "slow") await (slow.resolve(), failed.promise);
+      if (text === "fails") return await slow.promise.then(() => new Response("", { status: 502 }));
+      isForgotten ||= text === "forgets";
+      if (isForgotten) return new Response(null, { status: 404 });
+      const body = text
+        ? JSON.stringify({ jsonrpc: "2.0", id: message.id, result: { content: [{ text }] } })
+        : reply(message);
+      const headers = { "content-type": "application/json" };
+      return new Response(body, { status: body ? 200 : 202, headers });
+    },
+  );
+  const results: string[] = [];
+  await using engine = await ownTools(
+    [],
+    config({ web: { url: `http://127.0.0.1:${server.addr.port}` } }),
+  );
+  engine.behaviour.script = async (turn) => {
+    const echo = async (text: string) =>
+      results.push((await turn.customTool("web__echo", { text })).content[0].text);
+    await Promise.all([echo("slow"), echo("fails").finally(failed.resolve)]);
+    await echo("forgets");
+    await echo("again");
+  };
+  await engine.ork(`${RUN} --approve '*'`, { fetch: undefined });
+  assert.match(results[0], /may or may not have had its effect/);
+  assert.deepEqual([results[1], results[3], sessions], ["slow", "again", 2]);
 });
 
 Deno.test("runs tools prints entries that apply takes, and that the same flags then answer", async () => {
