@@ -75,12 +75,18 @@ export async function openBatch(unpaced: Runs, request: BatchRequest): Promise<B
     let earlier = await earlierRunsOf(file);
     const agents = onModels(await agentsOf(runs, request, { earlier, file }), request.models);
     const { settings, plans, trials, mounts } = await planTrials(runs, request, agents);
-    if (file) {
+    if (file?.isResumed) {
       for (const traces of [file, earlier.cases.values()]) {
         checkBelonging(traces, trials, { file: file.name, suiteIds });
       }
     } else {
-      file = await openUnfinished(request.state, commandKey(request, trials));
+      const unfinished = await openUnfinished(request.state, commandKey(request, trials));
+      if (!file) file = unfinished;
+      else if (unfinished) {
+        // Someone who stops a batch to add --results must not pay for it again.
+        if (fresh) unfinished.startAfresh();
+        await file.takeOver(unfinished).finally(() => unfinished.close());
+      }
       earlier = await earlierRunsOf(file);
     }
     return new Batch(runs, {

@@ -82,6 +82,17 @@ export class ResultsFile {
     this.#isResumed = this.#hasSupersededLines = this.#lacksLineBreak = false;
   }
 
+  /** Makes a new file the home of another's batch, and deletes the other. */
+  async takeOver(other: ResultsFile): Promise<void> {
+    if (other.isResumed) {
+      this.#batch = other.batch;
+      this.#isResumed = true;
+      this.prepare();
+      for (const result of other) this.add(result);
+    }
+    await other.remove();
+  }
+
   /** Call before the first run. It drops a torn last line, and puts the batch's id on the disk. */
   prepare(): void {
     if (this.#isPrepared) return;

@@ -113,9 +113,11 @@ async function itemsOf({ type, origin, ...given }: Expectation): Promise<Given[]
   return written.map((item, index) => ({ value: asArray(value)[index] ?? null, written: item }));
 }
 
-/** `[a, b]` and `["a"]` are lists. `[REDACTED]` is a text. */
+/** `[a, b]` and `["a"]` are lists, and `[a, b` is a broken one. `[REDACTED]` is a text. */
 async function listInCell(cell: Json): Promise<string[] | undefined> {
-  if (typeof cell !== "string" || !/^\[.*\]$/s.test(cell) || !/[,"']/.test(cell)) return undefined;
+  if (typeof cell !== "string" || !/^\[(.*\]|[^\]]*)$/s.test(cell) || !/[,"']/.test(cell)) {
+    return undefined;
+  }
   const { parseYaml } = await import("../../base/yaml.ts");
   try {
     const list = parseYaml(cell, { source: "the cell", asWritten: true })[0]?.value;

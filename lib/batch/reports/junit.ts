@@ -2,7 +2,7 @@
 import type { Case } from "../cases/mod.ts";
 import { type CaseRuns, type Evaluation, whyNotPassed } from "../summary.ts";
 import { type Markup, markup } from "./markup.ts";
-import { agentLabel, tellingResult } from "./wording.ts";
+import { agentLabel, failedAnswer, tellingResult } from "./wording.ts";
 
 export function junitReport({ summary, rows }: Evaluation): string {
   const suites = summary.agents.map((agent, index) => {
@@ -38,7 +38,7 @@ function testOf({ id }: Case, { trial, suite }: { trial: CaseRuns; suite: string
   const runs = trial.results.flatMap((result, index) =>
     result?.pass ? [] : [
       `Repeat ${index + 1}, run ${result?.runId ?? "-"}: ${whyNotPassed(result)}`,
-      result?.answer ?? [],
+      failedAnswer(result) || [],
     ].flat().join("\n")
   );
   const message = whyNotPassed(tellingResult(trial));

@@ -6,6 +6,7 @@ import {
   describeComparison,
   describeGate,
   describeSize,
+  failedAnswer,
   FIGURES,
   listChanges,
   notesOn,
@@ -70,6 +71,7 @@ function details(rows: readonly CaseRow[]): string[] {
   const short = notPassed(rows);
   const shown = short.slice(0, MOST_DETAILED).flatMap(({ item, trial }) => {
     const result = tellingResult(trial);
+    const answer = failedAnswer(result);
     const passes = trial.results.length > 1
       ? `, passed ${trial.passes} of ${trial.results.length}`
       : "";
@@ -80,7 +82,7 @@ function details(rows: readonly CaseRow[]): string[] {
       code(whyNotPassed(result)),
       result?.runId ? `Run: ${code(result.runId)}` : "",
       `Prompt:\n\n${block(item.prompt)}`,
-      result?.answer ? `Answer:\n\n${block(result.answer)}` : "",
+      answer && `Answer:\n\n${block(answer)}`,
     ];
   });
   const hidden = short.length - MOST_DETAILED;

@@ -138,6 +138,12 @@ export function notesOn(
   ].filter((note) => note !== false);
 }
 
+/** The answer that failed, which in a conversation may not be the last. */
+export function failedAnswer(result: CaseResult | undefined): string {
+  const turn = result?.checks?.find(({ pass }) => !pass)?.turn;
+  return (turn && result?.turns?.[turn - 1] || result)?.answer ?? "";
+}
+
 /** The run that best shows why a trial did not pass, or else its first. */
 export function tellingResult({ results }: CaseRuns): CaseResult | undefined {
   return results.find((result) => result?.outcome === "fail") ??

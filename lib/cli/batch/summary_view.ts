@@ -7,6 +7,7 @@ import {
   describeGate,
   describeSize,
   describeTest,
+  failedAnswer,
   FIGURES,
   listChanges,
   notesOn,
@@ -68,7 +69,7 @@ function explanations({ summary, rows }: Evaluation): Block[] {
     const facts = [item.strict && "strict", length > 1 && `passed ${trial.passes} of ${length}`]
       .filter(Boolean);
     const passes = facts.length > 0 ? ` (${facts.join(", ")})` : "";
-    const answer = safeLine(shorten(result?.answer?.trim() ?? "", LONGEST_ANSWER));
+    const answer = safeLine(shorten(failedAnswer(result).trim(), LONGEST_ANSWER));
     return [
       `  ${item.id}${passes}: ${shorten(whyNotPassed(result), LONGEST_REASON)}`,
       ...answer ? [`    answer: ${answer}`] : [],

@@ -183,6 +183,7 @@ for (
     ["c.csv", "prompt,expect.matches,expected\na,a,b", /Did you mean expect\?/],
     ["c.csv", "prompt,expect,_expected\na,a,b", /Did you mean __expected/],
     ["c.csv", 'prompt,expect\na,"[a: b, c]"', /is not a list of texts/],
+    ["c.csv", 'prompt,expect.not_contains\na,"[sorry, bad"', /is not a list of texts/],
     ["c.yaml", "- {prompt: [a, b], expect: a}", /c.yaml:1: "prompt" is a list or a map/],
     ["c.csv", "prompt,source,Best Answer\na,b,c", /add --expect '\{\{best answer\}\}'/],
     ["c.jsonl", '{"prompt":"a","vars":{"ideal":"b"}}', /add --expect '\{\{vars.ideal\}\}'/],

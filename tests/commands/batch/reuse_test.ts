@@ -37,9 +37,20 @@ Deno.test("with no --results the same command resumes, prints every line, and th
   assert.equal(p.turns.length, 12);
 });
 
+Deno.test("a new --results file takes over the batch that was stopped without one", async () => {
+  await using p = await stoppable();
+  await p.stop(BATCH);
+  const { code } = await p.ork(`${BATCH} --results out.jsonl`);
+  assert.deepEqual([code, p.turns.length, p.kept()], [0, 6, []]);
+  assert.equal((await p.results()).map(({ id }) => id).sort().join(""), "123456");
+  await p.ork(`${BATCH} --results other.jsonl`);
+  assert.deepEqual([p.turns.length, p.kept()], [12, []]);
+});
+
 for (
   const [what, change] of Object.entries({
     "--fresh": () => "--fresh",
+    "--fresh with --results": () => "--fresh --results out.jsonl",
     "another setting": () => "--system Hush",
     "a new version": (p) => p.revise().then(() => ""),
     "a damaged record": (p) => p.write(`state/ork/v1/batches/${p.kept()[0]}`, "x\n").then(() => ""),

@@ -42,6 +42,14 @@ Deno.test("turns share one session, and each is checked by its own answer and ca
   assert.equal(result.durationMs, result.turns.reduce((sum, turn) => sum + turn.durationMs, 0));
 });
 
+Deno.test("a failure shows the answer of the turn that failed", async () => {
+  await using p = await project({ "c.yaml": "- {turns: [{prompt: one, expect: no}, two]}" });
+  const { stdout } = await p.ork(`${EVAL} --report r.md --report r.xml`);
+  for (const text of [stdout, await p.dir.read("r.md"), await p.dir.read("r.xml")]) {
+    assert.deepEqual(text.match(/echo \w+/g), ["echo one"]);
+  }
+});
+
 Deno.test("a turn that ends badly stops the conversation, and is no pass", async () => {
   await using p = await project({ "c.yaml": "- {turns: [one, two, three], expect: {}}" }, {
     script: (turn) => turn.prompt === "two" ? turn.end("refusal") : echo(turn),

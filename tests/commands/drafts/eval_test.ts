@@ -183,8 +183,8 @@ for (const [what, edit] of Object.entries(EDITS)) {
       );
     }
     const line = `batch agents/triage.yaml ${CASES} -j 1`;
-    await p.stop(line, 2);
-    await p.stop(`${line} --results out.jsonl`, 4);
+    await p.stop(`${line} --results out.jsonl`, 2);
+    await p.stop(line, 4);
     await p.later(0);
     await edit(p);
     const refused = await p.ork(`${line} --results out.jsonl`);
