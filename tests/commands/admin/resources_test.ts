@@ -1,4 +1,8 @@
 import assert from "node:assert/strict";
+import root from "../../../commands/mod.ts";
+import { ClosedPipeError } from "../../../lib/base/errors.ts";
+import { runProgram } from "../../../lib/cli/program.ts";
+import { testContext } from "../../support/cli.ts";
 import { organization } from "./support.ts";
 
 const CREATE_KEY = "admin keys create --workspace default --name ci";
@@ -77,7 +81,15 @@ Deno.test("--workspace tells keys of one name apart, and never reaches another's
 Deno.test("a secret is printed whole and once, and bad input makes no key", async () => {
   await using org = await organization();
   for (
-    const flags of ["-o id", "--expires 0d", "--expires 90", "--expires 999999999w", "--name ''"]
+    const flags of [
+      "-o id",
+      "--query secret",
+      "--query abs(key)",
+      "--expires 0d",
+      "--expires 90",
+      "--expires 999999999w",
+      "--name ''",
+    ]
   ) {
     assert.equal((await org.ork(`${CREATE_KEY} ${flags}`)).code, 2, flags);
   }
@@ -122,8 +134,38 @@ Deno.test("--save-context saves the secret in place of printing it", async () =>
 
   await org.json(`${line} --yes`);
   assert.deepEqual([keys().length, await savedKey()], [2, keys()[0]]);
+});
+
+Deno.test("a key that the context's engine refuses is archived, and replaces no credential", async () => {
+  await using org = await organization();
+  const line = `${CREATE_KEY} --save-context team --yes`;
+  await org.json(line);
   org.engine.inject(/agents/, () => new Response(null, { status: 401 }));
-  assert.equal((await org.ork(`${line}3`)).code, 3);
+  assert.equal((await org.ork(line)).code, 3);
+  const [refused, first] = org.engine.workspace.apiKeys.all();
+  assert.deepEqual([refused.status, first.status], ["archived", "active"]);
+  assert.equal((await org.me.config()).contexts.team.api_key, first.key);
+
+  // An engine that is down says nothing about the key.
+  org.engine.inject(/agents/, () => new Response(null, { status: 500 }), { times: 9 });
+  assert.match((await org.ork(line)).stderr, /Saved the key[^]*warning: .*status 500/);
+});
+
+Deno.test("a key whose secret reaches nobody does not stay active", async () => {
+  await using org = await organization();
+  async function intoClosedPipe() {
+    const env = { ORCA_ADMIN_URL: org.admin.url, ORCA_ADMIN_KEY: org.admin.key };
+    const { context, stderr } = testContext({ env });
+    context.stdout.write = () => Promise.reject(new ClosedPipeError());
+    const code = await runProgram(root, CREATE_KEY.split(" "), context);
+    return { code, stderr: stderr.text() };
+  }
+  const { code } = await intoClosedPipe();
+  assert.deepEqual([code, org.engine.workspace.apiKeys.all()[0].status], [1, "archived"]);
+  org.admin.inject(/^POST .*apikey_/, () => new Response(null, { status: 500 }));
+  assert.match((await intoClosedPipe()).stderr, /still active.*archive apikey_/);
+  const { secret } = await org.json(`${CREATE_KEY} --query {id:id,secret:key}`);
+  assert.equal(secret, org.engine.workspace.apiKeys.all()[0].key);
 });
 
 Deno.test("a key that cannot be saved is printed", async () => {
