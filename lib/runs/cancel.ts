@@ -10,7 +10,7 @@ import { fetchAgent } from "./agents.ts";
 import type { RunContext } from "./context.ts";
 import { CONCURRENT_PROBES } from "./list.ts";
 import { ABANDONED_MS } from "./listed.ts";
-import { probeAtRest, probeById } from "./log/probe.ts";
+import { probe, probeAtRest, probeById } from "./log/probe.ts";
 import { deleteSession, hasStarted, type RunSession } from "./log/session.ts";
 import { runRecord } from "./records.ts";
 import { infoOf, isOver, readHistory, type RunInfo, type RunStatus } from "./result.ts";
@@ -54,7 +54,19 @@ export async function cancelRun(context: RunContext, reference: string): Promise
   if (!mayBeWorking(context, run) || !hasStarted(session)) return { id, cancelled: false, status };
   const { api, signal } = context;
   await sendEvents(api, { session: id, events: [interruptEvent()], signal });
-  return { id, cancelled: true, status: found.state.endsOnInterrupt ? "cancelled" : "running" };
+  const isStopped = found.state.endsOnInterrupt && await hasStopped(context, session);
+  return { id, cancelled: true, status: isStopped ? "cancelled" : "running" };
+}
+
+/** An answer that arrives just before the interrupt resumes the turn, which then works on. */
+async function hasStopped(context: RunContext, session: RunSession): Promise<boolean> {
+  try {
+    return (await probe(context, session)).state.settled?.status === "cancelled";
+  } catch (error) {
+    context.signal?.throwIfAborted();
+    if (!(error instanceof OrkError)) throw error;
+    return false;
+  }
 }
 
 /** A run that fails does not hold up the others. With `force`, those that go on working are deleted. */

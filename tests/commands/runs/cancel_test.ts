@@ -166,3 +166,25 @@ Deno.test("--force leaves a worker to stop its own run", async () => {
   const { code, stdout } = await engine.ork(`runs cancel ${id} --force --yes`);
   assert.deepEqual([code, stdout, engine.exists(id)], [0, `Cancelled run ${id}.\n`, true]);
 });
+
+Deno.test("a run that is approved just before its interrupt arrives is not called cancelled", async () => {
+  const { promise, resolve: release } = Promise.withResolvers<void>();
+  await using engine = await hurriedWorkspace({
+    async script(turn) {
+      await turn.tool("bash", { command: "make" }, "done");
+      await turn.until(promise);
+    },
+  });
+  for (const [flags, said] of [["", "Cancel requested"], [" --force --yes", "Deleted"]]) {
+    const id = await engine.detached("careful hi");
+    const log = engine.log();
+    await until(() => typesIn(log).includes("session.status_idle"));
+    engine.inject(/^POST .*events/, async (pass) => {
+      await engine.ork(`runs approve ${id}`);
+      await until(() => log.toolsRun.length > 0);
+      return await pass();
+    });
+    assert.match((await engine.ork(`runs cancel ${id}${flags}`)).stdout, new RegExp(`^${said}`));
+  }
+  release();
+});
