@@ -78,7 +78,8 @@ export async function loggedCharges(runs: Runs, session: RunSession): Promise<Ch
     left = addUsage(left, usage, -1);
     charges.push({ at, model, usage });
   }
-  return charges.filter(({ usage }) => totalTokens(usage) > 0);
+  // The turns of a run with no token counts are kept, since their cost is unknown and not zero.
+  return charges.filter(({ usage }) => totalTokens(usage) > 0 || totalTokens(whole.usage) === 0);
 }
 
 /** `unlogged` are the delegations, and the turns that crashed, are under way or ran on a worker. */

@@ -142,11 +142,11 @@ async function needsLog(
   { by, period, timeZone }: UsageQuery,
 ): Promise<boolean> {
   const { agent, metadata, usage, created_at } = session;
-  if (totalTokens(usageOf(usage)) === 0) return false;
   const ends = [created_at, lastChangeOf(session)].filter((time) => time !== undefined);
   if (!ends.every((time) => isWithin(time, period))) return true;
   const days = by === "day" ? ends.map(Date.parse).filter(Number.isFinite) : [];
   if (new Set(days.map((at) => dayOf(at, timeZone))).size > 1) return true;
+  if (totalTokens(usageOf(usage)) === 0) return false;
   if (metadata[MODEL_CHANGED_KEY]) return true;
   if (membersOf(session).some(({ model }) => model.id && model.id !== agent.model.id)) return true;
   // Another client changes a run's model without a mark, which shows against the agent's own.

@@ -116,3 +116,16 @@ Deno.test("--by trigger and --by run name what spent the tokens", async () => {
     "mine",
   ]);
 });
+
+Deno.test("an old run with no token counts is unpriced on each day on which it worked", async () => {
+  await using engine = await workspace({}, { type: "self_hosted" });
+  for (const day of ["01", "10", "20"]) {
+    engine.behaviour.clockOffsetMs = Date.parse(`2026-09-${day}T12:00Z`) - Date.now();
+    await engine.ork("run helper --key pr=1 go");
+  }
+  const total = async (period: string) =>
+    (await engine.ork(`usage ${period} --query total.[unpricedRuns,costUsd]`)).json();
+  assert.deepEqual(await total("--since 2026-09-20"), [1, null]);
+  assert.deepEqual(await total("--since 2026-09-10 --until 2026-09-10"), [1, null]);
+  assert.deepEqual(await total("--since 2026-09-11 --until 2026-09-19"), [0, 0]);
+});
