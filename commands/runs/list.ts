@@ -87,7 +87,7 @@ export default function list(cli: Cli): AnyCommand {
     }
     if (!rowByRow) await output.print(rows, view);
     if (more && flags.all) await messages.warn(`stopped at ${MOST_ROWS} runs`);
-    else if (more && asText) {
+    else if (more && (asText || flags.limit === undefined)) {
       await messages.hint(`There are ${byCost ? "more" : "older"} runs. Use --limit or --all.`);
     }
     if (failed) throw new SilentExit();

@@ -17,8 +17,8 @@ import { hasEnded, hasStarted, type RunSession, sessionOf } from "./log/session.
 import { turnStatusOf } from "./records.ts";
 import type { RunInfo, RunStatus } from "./result.ts";
 
-/** `waiting` is the part of `running` that is paused. */
-export const STATUS_FILTERS = [...TURN_STATUSES, "waiting"] as const;
+/** `waiting` is the part of `running` that is paused, and `unmet` that of `ok` which was rejected. */
+export const STATUS_FILTERS = [...TURN_STATUSES, "waiting", "unmet"] as const;
 export type StatusFilter = typeof STATUS_FILTERS[number];
 
 export interface SessionFilter {

@@ -9,7 +9,10 @@ import type { RecordKind, StateStore } from "../system/state.ts";
 import type { RunSession } from "./log/session.ts";
 import { type Ending, TURN_STATUSES } from "./log/state.ts";
 
-/** The runs that were created on one day: `[revision, status, at, reason, eventId]` by id. */
+/**
+ * The runs that were created on one day: `[revision, status, at, reason, eventId]` by id. An `ok`
+ * with a reason is a run that missed its rubric.
+ */
 const ENDINGS: RecordKind<JsonObject> = {
   name: "run-endings",
   keepDays: 30,
@@ -45,7 +48,7 @@ export class StatusCache {
     const [revision, given, at, reason, eventId] = asArray(entry).map(asString);
     const status = TURN_STATUSES.find((known) => known === given);
     if (revision !== revisionOf(session) || !status || status === "running") return undefined;
-    return { status, at, reason, eventId };
+    return { status, at, eventId, ...status === "ok" ? { unmet: reason } : { reason } };
   }
 
   async set(session: RunSession, ending: CachedEnding): Promise<void> {

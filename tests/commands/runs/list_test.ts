@@ -142,3 +142,12 @@ Deno.test("a list goes on when the session of its cursor is deleted", async () =
   });
   assert.deepEqual((await engine.list("--all")).rows.map(({ id }) => id), ids);
 });
+
+Deno.test("a list that is cut at its default length says so in every format", async () => {
+  await using engine = await cachedWorkspace();
+  for (let n = 0; n < 11; n++) await engine.detached("helper 1");
+  for (const format of ["text", "json", "id"]) {
+    assert.match((await engine.ork(`runs list -o ${format}`)).stderr, /older runs/);
+  }
+  assert.equal((await engine.ork("runs list --limit 1 --json")).stderr, "");
+});
