@@ -1,7 +1,8 @@
 // Runs and triggers: starting what a trigger would, and finding what it has started.
-import { TRIGGER_SESSIONS } from "../api/collections.ts";
+import { TRIGGER_SESSIONS, TRIGGERS } from "../api/collections.ts";
+import { hasStatus } from "../api/errors.ts";
 import { TRIGGER_NAME_KEY } from "../api/metadata.ts";
-import { LARGEST_PAGE, pages, rowsIn } from "../api/paging.ts";
+import { LARGEST_PAGE, listAll, pages, rowsIn } from "../api/paging.ts";
 import type { Trigger } from "../api/resources/trigger.ts";
 import { quote, UsageError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
@@ -11,6 +12,7 @@ import {
   type SessionFilter,
   type SessionPage,
   sessionPages,
+  type SessionSource,
 } from "./list.ts";
 import type { RunContext } from "./context.ts";
 import { probe } from "./log/probe.ts";
@@ -66,33 +68,51 @@ export async function lastRunOf(context: RunContext, id: string): Promise<RunInf
  * A trigger's history, newest first, with the sessions that carry its name. Those outlast a
  * replacement of the trigger, or its deletion, after which `id` is unset.
  */
-export async function* triggerSessions(
-  context: RunContext,
+export function triggerSessions(
   { id, name }: Pick<Trigger, "id" | "name">,
+  filter: SessionFilter,
+): SessionSource {
+  /** A watch outlives the trigger that it began with, so it moves on to the next of that name. */
+  async function* history(context: RunContext): AsyncGenerator<RunSession> {
+    try {
+      if (id) return yield* historyOf(context, id);
+    } catch (error) {
+      if (!name || !hasStatus(error, 404)) throw error;
+    }
+    const { api, signal } = context;
+    const request = { path: TRIGGERS.path(), action: "list triggers", signal };
+    id = (await listAll(api, request)).map(TRIGGERS.read).find((row) => row.name === name)?.id;
+    if (id) yield* historyOf(context, id);
+  }
+  async function* named(context: RunContext, page: PageOptions): AsyncGenerator<RunSession> {
+    if (!name) return;
+    const metadata = { ...filter.metadata, [TRIGGER_NAME_KEY]: name };
+    const query = { ...filter, ...page, metadata, pageSize: LARGEST_PAGE };
+    for await (const { sessions } of sessionPages(context, query)) yield* sessions;
+  }
+  return (context, page) =>
+    mergedPages([history(context), named(context, page)], { ...filter, ...page });
+}
+
+/** The sessions that a trigger has started, newest first. */
+async function* historyOf(
+  { api, signal }: RunContext,
+  id: string,
+): AsyncGenerator<RunSession> {
+  const query = { limit: LARGEST_PAGE, include_archived: true };
+  const request = { path: TRIGGER_SESSIONS.path(id), query, action: "list the trigger's runs" };
+  for await (const page of pages(api, { ...request, signal })) {
+    yield* rowsIn(page).map((row) => sessionOf(row, ""));
+  }
+}
+
+/** The wanted sessions of several lists that are newest first, each once. */
+async function* mergedPages(
+  lists: readonly AsyncGenerator<RunSession>[],
   filter: SessionFilter & PageOptions,
 ): AsyncGenerator<SessionPage> {
   const { pageSize = LARGEST_PAGE } = filter;
-  async function* history(): AsyncGenerator<RunSession> {
-    if (!id) return;
-    const query = { limit: LARGEST_PAGE, include_archived: true };
-    const request = { path: TRIGGER_SESSIONS.path(id), query, action: "list the trigger's runs" };
-    for await (const page of pages(context.api, { ...request, signal: context.signal })) {
-      yield* rowsIn(page).map((row) => sessionOf(row, "")).filter((row) =>
-        isWantedSession(row, filter)
-      );
-    }
-  }
-  async function* named(): AsyncGenerator<RunSession> {
-    if (!name) return;
-    const metadata = { ...filter.metadata, [TRIGGER_NAME_KEY]: name };
-    for await (
-      const { sessions } of sessionPages(context, { ...filter, metadata, pageSize: LARGEST_PAGE })
-    ) {
-      yield* sessions;
-    }
-  }
-
-  const sources = await Promise.all([history(), named()].map(async (rest) => ({
+  const sources = await Promise.all(lists.map(async (rest) => ({
     rest,
     head: (await rest.next()).value as RunSession | undefined,
   })));
@@ -104,7 +124,7 @@ export async function* triggerSessions(
       createdAt(b).localeCompare(createdAt(a))
     );
     if (!next?.head) return yield { sessions, more: false };
-    if (!seen.has(next.head.id)) {
+    if (!seen.has(next.head.id) && isWantedSession(next.head, filter)) {
       if (sessions.length === pageSize) {
         yield { sessions, more: true };
         sessions = [];

@@ -92,10 +92,9 @@ export async function readFilters(cli: Cli, flags: FilterFlags): Promise<Selecti
   };
   const found = trigger ? await findTrigger(cli, trigger) : undefined;
   return {
-    sessions: (context, page) =>
-      found
-        ? triggerSessions(context, found, { ...filter, ...page })
-        : sessionPages(context, { ...filter, ...page }),
+    sessions: found
+      ? triggerSessions(found, filter)
+      : (context, page) => sessionPages(context, { ...filter, ...page }),
     status: flags.status ?? [],
     cache: new StatusCache(new StateStore(cli.context), runs.api.baseUrl),
   };
@@ -113,7 +112,7 @@ async function findTrigger(
     if (!(error instanceof OrkError && error.kind === "not-found")) throw error;
     // The runs of a trigger that has been deleted may still carry its name.
     const deleted = { id: undefined, name: reference };
-    const { value: first } = await triggerSessions(await runsFor(cli), deleted, {}).next();
+    const { value: first } = await triggerSessions(deleted, {})(await runsFor(cli), {}).next();
     if (!first?.sessions.length) throw error;
     return deleted;
   }
