@@ -19,6 +19,8 @@ export interface Section {
   title: string;
   paint: Paint;
   runs: readonly WatchedRun[];
+  /** Whether further runs may have been left out. */
+  hasMore?: boolean;
 }
 
 export interface Overview {
@@ -55,10 +57,10 @@ export function overviewLines(overview: Overview, area: Area): string[] {
   const shares = shareOut(sections.map(({ runs }) => runs.length), height - details.length - frame);
   const windows = sections.map(({ runs }, index) => windowOf(runs, shares[index]!, selected));
   const row = rowFormat(windows.flatMap(({ shown }) => shown), overview, area);
-  const list = sections.flatMap(({ title, paint, runs }, index) => {
+  const list = sections.flatMap(({ title, paint, runs, hasMore }, index) => {
     const { shown, first } = windows[index]!;
     const range = shown.length < runs.length ? `${first + 1}-${first + shown.length} of ` : "";
-    const count = style.dim(`${shown.length > 0 ? range : ""}${runs.length}`);
+    const count = style.dim(`${shown.length > 0 ? range : ""}${runs.length}${hasMore ? "+" : ""}`);
     return [...isRoomy ? [""] : [], `${style.bold(paint(title))} ${count}`, ...shown.map(row)];
   });
   if (sections.length === 0) {

@@ -1,6 +1,5 @@
 // One run's transcript on the full screen. It follows the run while it is scrolled to its end.
 import { reasonOf } from "../../base/errors.ts";
-import { safeLine } from "../../base/text.ts";
 import { timeZoneOf } from "../../base/time_zone.ts";
 import { isOver, type RunHistory, type Runs } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
@@ -33,9 +32,10 @@ export function stepOf(key: string, page: number): number {
 export class Pager {
   readonly id: string;
   run: RunHistory | undefined;
+  /** Why the latest load failed. */
+  problem: string | undefined;
   readonly #cli: Cli;
   readonly #closing = new AbortController();
-  #problem: string | undefined;
   #text: { width: number; lines: string[] } | undefined;
   /** The first line that is shown. `Infinity` keeps to the end. */
   #top = Infinity;
@@ -62,7 +62,7 @@ export class Pager {
       const lines = [...timedTranscript(this.run.events, { canvas, timeZone })].flat();
       this.#text = { width, lines };
     }
-    const lines = this.#text?.lines ?? ["", style.dim(this.#problem ?? "Loading...")];
+    const lines = this.#text?.lines ?? ["", style.dim("Loading...")];
     const top = Math.min(this.#top, this.#lastTop);
     return Array.from({ length: height }, (_, row) => lines[top + row] ?? "");
   }
@@ -84,9 +84,9 @@ export class Pager {
       const began = clock.now();
       try {
         this.run = await runs.history(this.id);
-        this.#text = undefined;
+        this.#text = this.problem = undefined;
       } catch (error) {
-        this.#problem = this.#cli.messages.redact(safeLine(reasonOf(error)));
+        this.problem = reasonOf(error);
       }
       await clock.sleep(Math.max(RELOAD_MS, (clock.now() - began) * REST_FACTOR), signal);
     }

@@ -1,6 +1,6 @@
 // The terminal side of `runs watch`: the selection, the keys, and the frame around the list.
 import { InterruptedError, OrkError, SilentExit } from "../../base/errors.ts";
-import { safeLine } from "../../base/text.ts";
+import { countOf, safeLine } from "../../base/text.ts";
 import {
   hasStatusIn,
   isOver,
@@ -154,6 +154,7 @@ export class WatchScreen {
         title: `${allFailed ? "Failed" : "Ended"} in the last day`,
         paint: allFailed ? red : String,
         runs: finished,
+        hasMore: finished.length === MOST_FINISHED,
       },
     ];
   }
@@ -166,7 +167,7 @@ export class WatchScreen {
     this.#select(this.#staysAtTop ? 0 : found < 0 ? this.#selection.index : found);
     if (watcher.hasSeenAll) this.#staysAtTop = false;
     const body = { ...area, height: Math.max(1, area.height - 2) };
-    const empty = !watcher.hasSeenAll
+    const empty = !watcher.hasSeenAll || watcher.unreadable > 0
       ? "Looking for runs..."
       : this.#statuses.length > 0
       ? "No runs match. They appear here as soon as they do."
@@ -179,25 +180,27 @@ export class WatchScreen {
     ];
   }
 
-  #header({ problem, silentMs, hasSeenAll }: RunWatcher, { width, style }: Area): string {
-    const { cut, dot } = glyphsFor(style);
+  #state({ problem, silentMs, unreadable, hasSeenAll }: RunWatcher): [string, Paint] {
+    const { red, green, yellow } = this.#style;
+    if (problem) return ["offline, retrying", red];
+    if (silentMs > LONGEST_SILENCE_MS) return [`no reply for ${Math.floor(silentMs / 1000)}s`, red];
+    if (this.#pager?.problem) return ["cannot be read", red];
     const status = this.#pager?.run?.status;
-    const [state, paint] = problem
-      ? ["offline, retrying", style.red]
-      : silentMs > LONGEST_SILENCE_MS
-      ? [`no reply for ${Math.floor(silentMs / 1000)}s`, style.red]
-      : status
-      ? [status, statusPaint(status, style)]
-      : hasSeenAll
-      ? ["live", style.green]
-      : ["checking older runs", style.yellow];
+    if (status) return [status, statusPaint(status, this.#style)];
+    if (unreadable > 0) return [`cannot read ${countOf(unreadable, "run")}`, red];
+    return hasSeenAll ? ["live", green] : ["checking older runs", yellow];
+  }
+
+  #header(watcher: RunWatcher, { width, style }: Area): string {
+    const { cut, dot } = glyphsFor(style);
+    const [state, paint] = this.#state(watcher);
     const right = `${dot} ${state}`;
     const left = fit(this.#pager?.id ?? "Runs", Math.max(0, width - right.length - 1), cut);
     return style.bold(left) + " ".repeat(Math.max(0, width - stringWidth(left) - right.length)) +
       paint(right);
   }
 
-  #footer({ problem }: RunWatcher, { width, style }: Area): string {
+  #footer(watcher: RunWatcher, { width, style }: Area): string {
     const { cut, gap } = glyphsFor(style);
     const clean = (text: string): string =>
       fit(this.#cli.messages.redact(safeLine(text)), width, cut);
@@ -205,6 +208,7 @@ export class WatchScreen {
     if (notice?.text && notice.until > this.#cli.context.clock.now()) {
       return notice.paint(clean(notice.text));
     }
+    const problem = watcher.problem ?? this.#pager?.problem;
     // The request comes first in a message, and would leave no room for the reason.
     if (problem) return style.red(clean(problem.replace(/^.*? https?:\S+: /, "")));
     const run = this.#current;

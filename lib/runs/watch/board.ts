@@ -72,6 +72,11 @@ export class Board {
     return [...this.#open.values()].flatMap(({ run }) => run && !isOver(run) ? run : []);
   }
 
+  /** How many runs have an unknown or stale status, because the latest read of them failed. */
+  get unreadable(): number {
+    return [...this.#open.values()].filter(({ failures }) => failures > 0).length;
+  }
+
   /** The ids of the sessions that the engine called `running` when they were last seen. */
   get active(): string[] {
     return [...this.#open.values()]
@@ -125,7 +130,9 @@ export class Board {
     const now = context.api.serverTime();
     const urgencyOf = ({ run, readAt }: OpenEntry): number =>
       (now - readAt) / (run?.status === "running" ? 1 : AT_REST_FACTOR);
-    const [entry] = [...this.#open.values()].sort((a, b) => urgencyOf(b) - urgencyOf(a));
+    // A check moves `readAt`, which would put off the retry of a failed read for ever.
+    const [entry] = [...this.#open.values()].filter(({ failures }) => failures === 0)
+      .sort((a, b) => urgencyOf(b) - urgencyOf(a));
     if (!entry) return;
     const { id, status } = entry.session;
     if (status !== "running" && entry.run?.status === "waiting") {

@@ -33,6 +33,8 @@ const HOOK_TIMEOUT_MS = 60_000;
 /** For each hook, so that one which hangs holds up no other. */
 const CONCURRENT_RUNS = 4;
 const LONGEST_COMPLAINT = 300;
+/** A shell's exit statuses for a command that is not executable, and for one that is not found. */
+const NOT_STARTED = [126, 127];
 
 export class Hooks {
   readonly #context: RunContext;
@@ -90,9 +92,10 @@ export class Hooks {
     })());
   }
 
-  #claim({ command, cwd }: Hook, change: RunChange): Promise<boolean> {
+  #claim(hook: Hook, change: RunChange): Promise<boolean> {
     const { state } = this.#context;
-    const key = [command, cwd, change.id];
+    const { command, cwd } = hook;
+    const key = announcementOf(hook, change);
     return state.withLock({ kind: ANNOUNCED, key: [command, cwd], signal: undefined }, async () => {
       const isNew = !await state.get(ANNOUNCED, key);
       // Written again at each start, so that it lasts as long as its run waits.
@@ -101,7 +104,8 @@ export class Hooks {
     });
   }
 
-  async #run({ command, cwd }: Hook, change: RunChange): Promise<void> {
+  async #run(hook: Hook, change: RunChange): Promise<void> {
+    const { command, cwd } = hook;
     const { host, interrupts } = this.#options;
     const { program, args, env } = shellCommand(host.os, command);
     const tooSlow = (): Error => new Error(`it was stopped after ${HOOK_TIMEOUT_MS / 1000}s`);
@@ -125,7 +129,15 @@ export class Hooks {
       ownGroup: true,
     }).finally(() => deadline.disarm());
     if (code === 0) return;
+    // Nobody was told, so the change is still news to a restart with the command repaired.
+    if (NOT_STARTED.includes(code)) {
+      await this.#context.state.delete(ANNOUNCED, announcementOf(hook, change));
+    }
     const lastLine = shorten(complaint.trim().split("\n").at(-1) ?? "", LONGEST_COMPLAINT);
     throw new Error(`exit status ${code}${lastLine && `: ${lastLine}`}`);
   }
+}
+
+function announcementOf({ command, cwd }: Hook, change: RunChange): Json {
+  return [command, cwd, change.id];
 }

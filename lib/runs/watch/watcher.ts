@@ -76,6 +76,10 @@ export class RunWatcher {
     return this.#board.unfinished;
   }
 
+  get unreadable(): number {
+    return this.#board.unreadable;
+  }
+
   /** Set while the engine does not answer. */
   get problem(): string | undefined {
     return this.#problems.values().next().value?.error.message;

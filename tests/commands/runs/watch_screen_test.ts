@@ -122,3 +122,33 @@ Deno.test("a terminal that cannot be redrawn gets a line for each change", async
   await using terminal = watchOnScreen(engine, "", { env: { TERM: "dumb" } });
   await terminal.waitFor(new RegExp(`^[\\d:]{8} {2}${id} {2}careful {2}waiting {2}bash \\{`));
 });
+
+Deno.test("the list does not call all well while a run cannot be read", async () => {
+  await using engine = await watched();
+  await engine.detached("careful bash");
+  let isBroken = true;
+  engine.inject(/events/, (pass) => isBroken ? apiError(500, "bad") : pass(), { times: Infinity });
+  await using terminal = watchOnScreen(engine);
+  await engine.passed();
+  assert.doesNotMatch(await terminal.waitFor(/● cannot read 1 run\n/), /No run is waiting/);
+  isBroken = false;
+  await terminal.waitFor(/● live\n\nWaiting 1/);
+});
+
+Deno.test("more failures than the list keeps are not counted as exactly that many", async () => {
+  await using engine = await watched({ script: (turn) => turn.crash() });
+  await engine.fill(101);
+  await using terminal = watchOnScreen(engine);
+  await terminal.waitFor(/live\n\nFailed in the last day 1-\d+ of 100\+\n/);
+});
+
+Deno.test("a transcript says so when its run has been deleted", async () => {
+  await using engine = await watched();
+  const id = await engine.detached("careful bash");
+  await using terminal = watchOnScreen(engine);
+  await terminal.waitFor(/a answer/);
+  await terminal.press("Enter");
+  await terminal.waitFor(/● waiting\n/);
+  await engine.api(`DELETE /v1/sessions/${id}`);
+  await terminal.waitFor(/● cannot be read\n[^]*make clean[^]*status\s+404/);
+});

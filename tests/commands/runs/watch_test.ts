@@ -266,3 +266,81 @@ Deno.test("a hook that could never run is refused before any request", async () 
   }
   assert.deepEqual(engine.requests, []);
 });
+
+Deno.test("a run that missed its rubric is unmet after a restart too, and never ok", async () => {
+  await using engine = await watched({ judge: () => ({ achieved: false, explanation: "rude" }) });
+  await Deno.writeTextFile(engine.dir.join("rubric.md"), "It is polite.");
+  const hooks = "--on 'ok,unmet=cat >> got'";
+  const first = engine.watch(hooks);
+  await engine.passed();
+  await engine.ork("run helper hi --rubric rubric.md --max-iterations 1", { cwd: engine.dir.path });
+  await until(async () => (await engine.lines("got")).length > 0);
+  await first.stop();
+  await engine.detached("helper hi");
+  await engine.later(HOUR_MS);
+  for (const _ of ["from the log", "from the cache"]) {
+    const listed = await engine.ork("runs list --status unmet --json", { env: engine.env });
+    assert.deepEqual(listed.json().map(({ error }) => error), ["the rubric is not met: rude"]);
+  }
+  const second = engine.watch(hooks);
+  await until(async () => (await engine.lines("got")).length > 1);
+  await engine.passed();
+  await second.stop();
+  assert.deepEqual((await engine.lines("got")).map((line) => JSON.parse(line).status), [
+    "unmet",
+    "ok",
+  ]);
+});
+
+Deno.test("--trigger follows a trigger that is replaced, and refuses one that never was", async () => {
+  await using engine = await watched();
+  const old = await addTrigger(engine, "fail");
+  const watch = engine.watch("--trigger fail");
+  await engine.passed();
+  await watch.sees(engine.fireTrigger(old.id), "error");
+  await engine.api(`DELETE /v1/triggers/${old.id}`);
+  await engine.passed();
+  await watch.sees(engine.fireTrigger((await addTrigger(engine, "fail")).id), "error");
+  assert.equal((await watch.stop()).stderr, "");
+  assert.equal((await engine.ork(`runs list --trigger ${old.id}`)).code, 4);
+});
+
+Deno.test("a restart gives a change again only to a hook that could not be started", async () => {
+  await using engine = await watched();
+  await engine.detached("careful bash");
+  const hooks = "--on waiting=./notify.sh --on 'waiting=cat >> tried; exit 1'";
+  const script = engine.dir.join("notify.sh");
+  const repairs = {
+    127: () => Deno.writeTextFile(script, "#!/bin/sh\ncat >> got\n"),
+    126: () => Deno.chmod(script, 0o755),
+  };
+  for (const code of [127, 126]) {
+    const watch = engine.watch(hooks);
+    await watch.waitFor(new RegExp(`exit status ${code}`));
+    await watch.stop();
+    await repairs[code]();
+  }
+  const watch = engine.watch(hooks);
+  await until(async () => (await engine.lines("got")).length === 1);
+  await watch.stop();
+  assert.equal((await engine.lines("tried")).length, 1);
+});
+
+Deno.test("a waiting run that fails while its log cannot be read is reported once it can be", async () => {
+  await using engine = await watched();
+  const id = await engine.detached("careful bash,fail");
+  const watch = engine.watch();
+  await watch.sees(id, "waiting");
+  let isBroken = true;
+  engine.inject(/^GET .*events/, (pass) => isBroken ? apiError(500, "bad") : pass(), {
+    times: Infinity,
+  });
+  const [{ calls: [{ toolCallId }] }] = (await watch.waitFor(/^.*\n/)).map((l) => JSON.parse(l));
+  await engine.api(`POST /v1/sessions/${id}/events`, {
+    events: [{ type: "user.tool_confirmation", tool_use_id: toolCallId, result: "allow" }],
+  });
+  await engine.passed();
+  await engine.passed();
+  isBroken = false;
+  await watch.sees(id, "error");
+});
