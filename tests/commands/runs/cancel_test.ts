@@ -188,3 +188,29 @@ Deno.test("a run that is approved just before its interrupt arrives is not calle
   }
   release();
 });
+
+Deno.test("a waiting run whose stop cannot be confirmed is not called cancelled", async () => {
+  await using engine = await busyWorkspace();
+  const id = await engine.waiting();
+  engine.inject(/^POST .*events/, (pass) => {
+    engine.inject(/^GET .*events/, unavailable, { times: Infinity });
+    return pass();
+  });
+  const { code, stdout } = await engine.ork(`runs cancel ${id}`);
+  assert.deepEqual([code, stdout], [0, `Cancel requested for run ${id}.\n`]);
+});
+
+Deno.test("a session that has had no message gets no interrupt", async () => {
+  await using engine = await busyWorkspace();
+  const { stdout } = await engine.ork(`runs cancel ${engine.recorded([])}`);
+  assert.deepEqual([/has not started/.test(stdout), typesIn(engine.log())], [true, []]);
+});
+
+Deno.test("--trigger is narrowed by the other filters", async () => {
+  await using engine = await busyWorkspace();
+  const id = engine.fireTrigger((await addTrigger(engine, "work")).id);
+  const cancelled = async (flags: string) =>
+    (await engine.ork(`runs cancel --all --trigger work ${flags} --yes -o id`)).stdout;
+  assert.equal(await cancelled("--metadata team=red"), "");
+  assert.equal(await cancelled("--agent helper"), `${id}\n`);
+});

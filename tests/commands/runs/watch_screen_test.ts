@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { apiError } from "../../support/server.ts";
 import { until } from "./own_tools.ts";
 import { onScreen } from "./screen.ts";
+import { typesIn } from "./support.ts";
 import { watched } from "./watch_support.ts";
 
 function watchOnScreen(engine, flags = "", options = {}) {
@@ -151,4 +152,17 @@ Deno.test("a transcript says so when its run has been deleted", async () => {
   await terminal.waitFor(/● waiting\n/);
   await engine.api(`DELETE /v1/sessions/${id}`);
   await terminal.waitFor(/● cannot be read\n[^]*make clean[^]*status\s+404/);
+});
+
+Deno.test("a call that somebody answered while the question was open gets no second answer", async () => {
+  await using engine = await watched();
+  const id = await engine.detached("careful bash");
+  await using terminal = watchOnScreen(engine);
+  await terminal.waitFor(/a answer/);
+  await terminal.press("a");
+  await terminal.waitFor(/No, and give/);
+  await engine.ork(`runs deny ${id}`);
+  await terminal.press("y", "Enter");
+  await terminal.waitFor(/no longer waits/);
+  assert.equal(typesIn(engine.log()).filter((type) => type === "user.tool_confirmation").length, 1);
 });

@@ -344,3 +344,18 @@ Deno.test("a waiting run that fails while its log cannot be read is reported onc
   isBroken = false;
   await watch.sees(id, "error");
 });
+
+Deno.test("a stop starts no queued hook, and leaves its change to a restart", async () => {
+  await using engine = await watched();
+  for (let n = 0; n < 6; n++) await engine.detached("careful bash");
+  const hook = "--on 'waiting=cat >> got; until [ -e go ]; do sleep 0.02; done'";
+  const watch = engine.watch(hook);
+  await until(async () => (await engine.lines("got")).length === 4);
+  const stopped = watch.stop();
+  await Deno.writeTextFile(engine.dir.join("go"), "");
+  await stopped;
+  assert.equal((await engine.lines("got")).length, 4);
+  engine.watch(hook);
+  await until(async () => (await engine.lines("got")).length === 6);
+  assert.equal(new Set(await engine.lines("got")).size, 6);
+});
