@@ -1,13 +1,14 @@
 // Applies what a run has changed since its last apply to the same folder.
 import { OrkError, quote } from "../base/errors.ts";
 import { asArray, asString, type Json } from "../base/json.ts";
-import { isDirectory } from "../system/directories.ts";
 import { differs, type FileVersion } from "../system/file_versions.ts";
+import type { GitOptions } from "../system/git_files.ts";
 import type { RecordKind, StateStore } from "../system/state.ts";
 import { type FileStat, statusOf } from "./diff.ts";
 import { execute } from "./execute.ts";
 import { planSteps, type Step, type Target } from "./plan.ts";
 import type { Part, RunPatch } from "./run_patch.ts";
+import { checkExists, checkGuess } from "./target.ts";
 
 /** The agent's version of a path when it was last applied. A deleted file has no digest. */
 type AppliedFile = [path: string, digest: string | null, executable: boolean | null];
@@ -24,6 +25,7 @@ const APPLIED: RecordKind<AppliedFile[]> = {
 };
 
 export interface ApplyOptions {
+  context: GitOptions["context"];
   state: StateStore;
   signal: AbortSignal | undefined;
   /** Goes ahead despite conflicts and gaps, with conflict markers where it can write them. */
@@ -49,8 +51,9 @@ export type Applied = {
   hasEarlier: boolean;
 };
 
+/** Throws `WrongFolder`, before it writes anything, if a part has no folder to go to. */
 export async function applyPatch(patch: RunPatch, options: ApplyOptions): Promise<Applied> {
-  const { state, signal, merge, dryRun, all } = options;
+  const { context, state, signal, merge, dryRun, all } = options;
   // One lock for all runs, since two of them may change the same folder.
   return await state.withLock({ kind: APPLIED, key: "lock", signal }, async () => {
     const plans = [];
@@ -62,6 +65,10 @@ export async function applyPatch(patch: RunPatch, options: ApplyOptions): Promis
           digest === null ? undefined : { digest, executable: executable ?? undefined },
         ]),
       );
+      // An earlier apply to this folder shows that the user means it.
+      if (part.isGuess && earlier.size === 0 && part.change.files.some(differs)) {
+        await checkGuess(part, context);
+      }
       plans.push({ part, key, earlier, steps: await stepsFor(part, { earlier, all }) });
     }
     const isClean = patch.gaps.length === 0 &&
@@ -110,14 +117,7 @@ async function stepsFor(
     )
     .filter(differs);
   if (files.length === 0) return [];
-  if (!await isDirectory(root)) {
-    throw new OrkError(
-      `there is no folder ${quote(root)} for the changes to ${quote(part.copy.name)}`,
-      {
-        hints: ["--dir names the folder to change."],
-      },
-    );
-  }
+  await checkExists(part);
   return await planSteps({ files, locate: change.locate }, {
     root,
     isWithheld: withheldIn(part, earlier),
@@ -128,7 +128,7 @@ async function stepsFor(
 function withheldIn({ copy, change, list }: Part, earlier: Versions): Target["isWithheld"] {
   let sendable: Set<string> | undefined;
   return async (path) => {
-    if (change.isVerified || earlier.get(path)) return false;
+    if (change.sent || earlier.get(path)) return false;
     if (!sendable) {
       const { files, skipped } = await list();
       // A clone has every tracked file, whatever its name.

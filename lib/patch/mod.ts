@@ -4,3 +4,4 @@ export { type FileDiff, type FileStat, statOf } from "./diff.ts";
 export { type PatchLine, patchLines } from "./format.ts";
 export { diffsOfRun, patchOf, type Place, type RunPatch } from "./run_patch.ts";
 export { fromByteString } from "./text.ts";
+export { WrongFolder } from "./target.ts";

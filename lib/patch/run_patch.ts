@@ -21,6 +21,8 @@ export interface Part {
   change: CopyChange;
   /** With its links resolved, if it exists. */
   root: string;
+  /** Whether `root` stands in for a folder that neither the user nor this machine's record names. */
+  isGuess: boolean;
   list(): Promise<Folder>;
   /** What its paths start with in the run's one patch. */
   prefix: string;
@@ -48,14 +50,15 @@ export async function patchOf(outputs: RunOutputs, place: Place): Promise<RunPat
   for (const copy of copies) {
     const prefix = copies.length > 1 ? `${copy.name}/` : "";
     const origin = place.directory === undefined ? await copy.origin() : undefined;
-    const path = origin && await isDirectory(origin)
+    const known = origin && await isDirectory(origin)
       ? origin
-      : join(place.directory ?? place.cwd, prefix);
+      : place.directory && join(place.directory, prefix);
+    const path = known ?? join(place.cwd, prefix);
     const root = await Deno.realPath(path).catch(() => path);
     let listing: Promise<Folder> | undefined;
     const list = (): Promise<Folder> => listing ??= place.listFolder(root);
     const change = await copy.change(await isDirectory(root) ? { root, list } : undefined);
-    patch.parts.push({ copy, change, root, list, prefix });
+    patch.parts.push({ copy, change, root, isGuess: !known, list, prefix });
     for (const { path, reason } of change.refused) {
       patch.gaps.push(`${quote(prefix + path)} is left out: ${reason}`);
     }

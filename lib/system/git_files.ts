@@ -70,6 +70,28 @@ async function pathsInOneRepository(root: string, options: GitOptions): Promise<
   return await walkFolder(root, configured || (configHome && `${configHome}/git/ignore`));
 }
 
+/**
+ * Whether `folder` is the top of a work tree whose remotes, if it has any, include a repository of
+ * this name or address. The owner does not count, so that a fork will do.
+ */
+export async function isCloneOf(
+  context: GitOptions["context"],
+  { folder, repository }: { folder: string; repository: string },
+): Promise<boolean> {
+  if (!hasGitEntry(folder)) return false;
+  const { stdout } = await runGit(context, ["-C", folder, "config", "--get-regexp", REMOTE_URL]);
+  const remotes = stdout.split("\n").filter(Boolean).map(repositoryName);
+  return remotes.length === 0 || remotes.includes(repositoryName(repository));
+}
+
+const REMOTE_URL = String.raw`^remote\..*\.url$`;
+
+/** Its letters alone, since a run's name for a repository may differ in punctuation or a number. */
+function repositoryName(address: string): string {
+  return address.trim().replace(/\/*(\.git)?\/*(#.*)?$/, "").replace(/.*[ /:\\]/, "")
+    .replace(/\P{L}/gu, "").toLowerCase();
+}
+
 async function runGit(context: GitOptions["context"], args: string[]): Promise<ProcessResult> {
   const { signal } = context.interrupts;
   try {

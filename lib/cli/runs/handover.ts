@@ -1,10 +1,8 @@
 // What `run` does with a turn's files: saves them, applies them, says where they are, and then `--rm`.
-import { join } from "node:path";
 import { OrkError, quote, SilentExit, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
 import type { RunPatch } from "../../patch/mod.ts";
 import type { Run, RunOutputs } from "../../runs/mod.ts";
-import { statIfPresent } from "../../system/files.ts";
 import type { Cli } from "../cli.ts";
 import { orkCommand } from "../transcript/commands.ts";
 import type { MountFlags } from "./options.ts";
@@ -22,12 +20,16 @@ interface Handover {
 
 /** A repository's changes go to the current folder, and it is better to learn now that they cannot. */
 export async function checkApply(
-  { input }: Cli,
-  { repo = [], dir = [] }: MountFlags,
+  { input: { cwd }, context }: Cli,
+  { repo: [repository, ...others] = [], dir = [] }: MountFlags,
 ): Promise<void> {
-  if (repo.length !== 1 || dir.length > 0 || await statIfPresent(join(input.cwd, ".git"))) return;
-  throw new UsageError(`--apply would change ${quote(input.cwd)}, which is no Git clone`, {
-    hints: ["Run this at the top of your clone of the repository."],
+  if (repository === undefined || others.length + dir.length > 0) return;
+  const { isCloneOf } = await import("../../system/git_files.ts");
+  if (await isCloneOf(context, { folder: cwd, repository })) return;
+  throw new UsageError(`--apply would change ${quote(cwd)}, which is no Git clone of --repo`, {
+    hints: [
+      "Run this at the top of your clone, or leave out --apply and use `ork runs apply --dir`.",
+    ],
   });
 }
 

@@ -15,10 +15,10 @@ import {
   patchOf,
   type RunPatch,
   statOf,
+  WrongFolder,
 } from "../../patch/mod.ts";
 import type { RunOutputs } from "../../runs/mod.ts";
 import { isDirectory } from "../../system/directories.ts";
-import { differs } from "../../system/file_versions.ts";
 import { StateStore } from "../../system/state.ts";
 import type { Cli } from "../cli.ts";
 import type { Style } from "../output/style.ts";
@@ -153,21 +153,22 @@ export async function warnOfUnapplied(
 /** Whether the patch is whole, and an apply would find nothing new. */
 export async function isApplied(cli: Cli, patch: RunPatch): Promise<boolean> {
   if (patch.gaps.length + patch.warnings.length > 0) return false;
-  for (const { root, change } of patch.parts) {
-    if (change.files.some(differs) && !await isDirectory(root)) return false;
-  }
-  const { files, hasEarlier } = await planOrApply(cli, patch, { dryRun: true });
+  const plan = await planOrApply(cli, patch, { dryRun: true }).catch((error: unknown) => {
+    if (!(error instanceof WrongFolder)) throw error;
+  });
+  if (!plan) return false;
   // Any folder lacks a deleted file, even one that has nothing to do with the run.
   const deletes = patch.parts.some(({ change }) =>
     change.files.some(({ before, after }) => before && !after)
   );
-  return files.length === 0 && (hasEarlier || !deletes);
+  return plan.files.length === 0 && (plan.hasEarlier || !deletes);
 }
 
 export type ApplyFlags = Pick<ApplyOptions, "merge" | "dryRun" | "all">;
 
 function planOrApply(cli: Cli, patch: RunPatch, flags: ApplyFlags): Promise<Applied> {
-  return applyPatch(patch, { ...flags, state: new StateStore(cli.context), signal: cli.signal });
+  const { context, signal } = cli;
+  return applyPatch(patch, { ...flags, context, state: new StateStore(context), signal });
 }
 
 /** Throws unless the folder then has all of the patch. `print` gets the result first. */
@@ -185,16 +186,17 @@ export async function applyAndReport(
       hints: [`Wait for it with: ${orkCommand(cli, "runs", "tail", runId)}`],
     });
   }
-  const applied = await planOrApply(cli, patch, flags);
+  const applyCommand = (...words: string[]): string =>
+    orkCommand(cli, "runs", "apply", runId, ...number ? ["--patch", `${number}`] : [], ...words);
+  const applied = await planOrApply(cli, patch, flags).catch((error: unknown) => {
+    if (!(error instanceof WrongFolder)) throw error;
+    throw error.addHints(`Name the folder to change: ${applyCommand("--dir", "FOLDER")}`);
+  });
   const written = applied.files.filter(({ written }) => written);
   const lines = written.map(labelOf);
   if (print) await print(applied, lines);
   else if (lines.length > 0) await messages.note(lines.map((line) => `  ${line}`).join("\n"));
-  const choice = [
-    ...number === undefined ? [] : ["--patch", String(number)],
-    ...dir === undefined ? [] : ["--dir", dir],
-  ];
-  const again = (flag: string): string => orkCommand(cli, "runs", "apply", runId, ...choice, flag);
+  const again = (flag: string): string => applyCommand(...dir ? ["--dir", dir] : [], flag);
   const where = applied.folders.map((folder) => relative(input.cwd, folder) || "this folder").join(
     ", ",
   );

@@ -5,6 +5,7 @@ import { unsafeName } from "../../system/contained_path.ts";
 import {
   differs,
   type FileChange,
+  type FileVersion,
   type FolderChange,
   UNKNOWN_DIGEST,
 } from "../../system/file_versions.ts";
@@ -21,8 +22,8 @@ export interface CopyChange extends FolderChange {
   copy: SentCopy;
   /** Paths that cannot be part of any folder, such as those in `.git`, each with the reason. */
   refused: { path: string; reason: string }[];
-  /** Whether the originals are ork's own record. Otherwise only the sandbox vouches for them. */
-  isVerified: boolean;
+  /** The files that were sent, by ork's own record. Without one, only the sandbox vouches for them. */
+  sent: ReadonlyMap<string, FileVersion> | undefined;
   /** The record that holds a content of the agent's. */
   recordWith(digest: string): OutputRecord | undefined;
 }
@@ -94,7 +95,7 @@ export async function changeOf(
     return located.get(digest)!;
   }
   const recordWith = (digest: string): OutputRecord | undefined => byDigest.get(digest);
-  return { copy, files, refused, isVerified: sent !== undefined, locate, recordWith };
+  return { copy, files, refused, sent, locate, recordWith };
 }
 
 /** Downloads several contents at a time, ahead of the code that reads them one by one. */

@@ -437,3 +437,28 @@ Deno.test("what cannot work is exit 2, before anything is created", async () => 
   await user.ork("run helper hi");
   assert.match((await user.ork("runs diff ID")).stderr, /was given no folder/);
 });
+
+Deno.test("with no state folder, --apply still changes the folder that was sent", async () => {
+  await using user = await project({ "src/a": "1", a: "top" });
+  user.agent(writes({ fresh: "new" }));
+  assert.equal((await user.ork("run helper fix --dir src --apply --rm", NO_STATE)).code, 0);
+  assert.deepEqual(user.texts(), { "src/a": "1", "src/fresh": "new", a: "top" });
+});
+
+Deno.test("the current folder stands in for one that moved only if it has its files", async () => {
+  await using user = await project({ a: "1", b: "2", c: "3", "sub/a": "4" });
+  user.agent(writes({ fresh: "new" }));
+  await user.ork("run helper fix --dir .");
+  const cwd = user.dir.join("moved");
+  await Deno.rename(user.root, cwd);
+  const sub = { cwd: `${cwd}/sub` };
+  const { code, stderr } = await user.ork("runs apply ID --merge", sub);
+  assert.deepEqual([code, user.texts(sub.cwd)], [1, { a: "4" }]);
+  assert.match(stderr, /lacks most of the files[^]*runs apply ses_\w+ --dir FOLDER/);
+  assert.equal((await user.ork("runs apply ID", { cwd })).stdout, "A fresh\n");
+
+  assert.equal((await user.ork("runs apply ID --dir .", sub)).stdout, "A fresh\n");
+  user.agent(writes({ fresh: "newer" }));
+  await user.ork("run more --session ID --apply", sub);
+  assert.equal(user.texts(sub.cwd).fresh, "newer");
+});

@@ -196,6 +196,25 @@ Deno.test("a repository's unapplied deletion outlives --rm and a second --repo, 
   assert.equal((await user.run("runs apply ID --patch 1")).stdout, "D tool\n");
 });
 
+Deno.test("a repository's changes go only to the top of a clone of it, or of a fork", async () => {
+  await using user = await codebase("repository", "bubblewrap");
+  const sent = user.texts();
+  user.agent((turn) => user.shell(turn, "echo new > fresh"));
+  await user.run("run helper fix SOURCE");
+  const below = await user.ork("runs apply ID", { cwd: `${user.root}/docs` });
+  assert.match(below.stderr, /docs" is not the top of a clone of "app"/);
+
+  await git(user.root, "remote", "add", "origin", "https://github.com/acme/other.git");
+  assert.equal((await user.ork("runs apply ID")).code, 1);
+  assert.equal((await user.ork(`run helper fix --repo ${URL} --apply`, TOKEN)).code, 2);
+  assert.deepEqual([user.texts(), user.engine.workspace.sessions.all().length], [sent, 1]);
+
+  await git(user.root, "remote", "add", "fork", "git@github.com:me/App.git");
+  await git(user.root, "branch", "fix/sum");
+  await user.run(`run helper fix --repo ${URL}#fix/sum --apply`);
+  assert.equal(user.texts().fresh, "new\n");
+});
+
 Deno.test("the script copes with the local runtime's hidden awk and read-only home", async () => {
   await using user = await codebase("archive", "local");
   user.agent(async (turn) => {
