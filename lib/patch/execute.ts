@@ -1,7 +1,8 @@
 // Carries out a plan. Each file is whole at any moment, and a second attempt finishes the first.
 import { dirname, join } from "node:path";
-import { cannot } from "../base/errors.ts";
+import { cannot, OrkError, quote } from "../base/errors.ts";
 import { readChunks } from "../system/chunks.ts";
+import { versionOf } from "../system/file_versions.ts";
 import { removeTemporaries, writeFileAtomically } from "../system/files.ts";
 import { inTheWayOf, parentsOf, type Step } from "./plan.ts";
 
@@ -10,11 +11,31 @@ export async function execute(root: string, steps: readonly Step[]): Promise<voi
   for (const folder of new Set(written.map((path) => dirname(join(root, path))))) {
     await removeTemporaries(folder);
   }
-  const removals = Map.groupBy(steps.flatMap(({ remove }) => remove ?? []), inTheWayOf(written));
+  const isInTheWay = inTheWayOf(written);
+  async function removeAll({ inTheWay }: { inTheWay: boolean }): Promise<void> {
+    for (const { remove: path, found } of steps) {
+      if (path === undefined || isInTheWay(path) !== inTheWay) continue;
+      await checkUnchanged(join(root, path), found?.get(path));
+      await removeFile(root, path);
+    }
+  }
   // Only what is in a new file's way goes first. A moved file is never missing from both places.
-  for (const path of removals.get(true) ?? []) await removeFile(root, path);
-  for (const { entry, write } of steps) if (write) await writeFile(join(root, entry.path), write);
-  for (const path of removals.get(false) ?? []) await removeFile(root, path);
+  await removeAll({ inTheWay: true });
+  for (const { entry, write, found } of steps) {
+    if (!write) continue;
+    for (const [path, digest] of found ?? []) await checkUnchanged(join(root, path), digest);
+    await writeFile(join(root, entry.path), write);
+  }
+  await removeAll({ inTheWay: false });
+}
+
+/** An editor may save a file between the plan and its turn to be written. */
+async function checkUnchanged(path: string, digest: string | undefined): Promise<void> {
+  const info = await Deno.lstat(path).catch(() => undefined);
+  if ((info?.isFile ? (await versionOf(path, info)).digest : undefined) === digest) return;
+  throw new OrkError(`${quote(path)} changed while the patch was being applied`, {
+    hints: ["Apply it again to merge with that change, and to finish."],
+  });
 }
 
 async function writeFile(

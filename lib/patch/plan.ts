@@ -26,6 +26,8 @@ export interface Step {
   /** For `entry.path`. Without content only the mode changes, and a string names a local file. */
   write?: { content: string | Uint8Array | undefined; mode: number | undefined };
   remove?: string;
+  /** The digest that each of its paths had when it was planned, or `undefined` for no file. */
+  found?: ReadonlyMap<string, string | undefined>;
 }
 
 type LocalFile = FileVersion & { path: string; mode: number };
@@ -75,6 +77,7 @@ class Planner {
   readonly #removals: ReadonlySet<string>;
   /** All that the change asks for, possible or not. */
   readonly #removalsByFoldedName: Map<string, string[]>;
+  readonly #found = new Map<string, string | undefined>();
 
   constructor(
     change: FolderChange,
@@ -92,10 +95,10 @@ class Planner {
 
   async stepFor(entry: PatchEntry): Promise<Step> {
     try {
-      return {
-        entry,
-        ...await (entry.renamed ? this.#rename(entry, entry.renamed.from) : this.#edit(entry)),
-      };
+      const { path, renamed } = entry;
+      const step = await (renamed ? this.#rename(entry, renamed.from) : this.#edit(entry));
+      const paths = renamed ? [path, renamed.from] : [path];
+      return { entry, ...step, found: new Map(paths.map((one) => [one, this.#found.get(one)])) };
     } catch (error) {
       if (error instanceof Conflict) return { entry, conflict: error.message };
       throw error;
@@ -204,6 +207,7 @@ class Planner {
     }
     const version = await versionOf(join(root, path), info)
       .catch((error: unknown) => Promise.reject(unreadable(path, error)));
+    this.#found.set(path, version.digest);
     return { ...version, path, mode: (info.mode ?? 0o644) & 0o777 };
   }
 

@@ -45,14 +45,20 @@ export async function downloadOutputs(
     const path = join(directory, name);
     await Deno.mkdir(dirname(path), { recursive: true }).catch(cannot("create", dirname(path)));
     const own = versions.get(name)?.map(({ sha256 }) => sha256?.toLowerCase());
-    if (!force && !await isReplaceable(context.state, path, own)) {
+    async function checkReplaceable(): Promise<void> {
+      if (force || await isReplaceable(context.state, path, own)) return;
       if (!(await Deno.stat(path)).isFile) throw refuse("a folder has that name");
-      if (!await wasSent(versions.get(name)!.at(-1)!, await sha256OfFile(path))) {
-        wasRefused = true;
-        throw refuse("it would replace a file that ork did not write, or that has changed since");
-      }
+      if (await wasSent(versions.get(name)!.at(-1)!, await sha256OfFile(path))) return;
+      wasRefused = true;
+      throw refuse("it would replace a file that ork did not write, or that has changed since");
     }
-    await writeReplaceable(context.state, path, readOutput(context, runId, file));
+    async function* content(): AsyncGenerator<Uint8Array> {
+      yield* readOutput(context, runId, file);
+      // The user may have saved the file during the download.
+      await checkReplaceable();
+    }
+    await checkReplaceable();
+    await writeReplaceable(context.state, path, content());
     return { ...file, path };
   }
   const results = await pLimit(CONCURRENT_DOWNLOADS).map(

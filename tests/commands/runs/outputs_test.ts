@@ -121,6 +121,14 @@ Deno.test("only what ork saved or sent, and is unchanged, is replaced without --
   assert.equal((await user.ork("run helper hi --file in.txt --output-dir .")).code, 0);
 });
 
+Deno.test("a file that the user saves during its download is not replaced", async () => {
+  await using user = await lagging(0);
+  user.agent(writes({ a: "agent" }));
+  user.engine.inject(/^GET .*\/content/, (pass) => user.edit("a", "mine").then(pass));
+  const { code } = await user.ork("run helper hi --output-dir .");
+  assert.deepEqual([code, user.texts()], [1, { a: "mine" }]);
+});
+
 Deno.test("--rm keeps a run that has, or may have, files that are not saved", async () => {
   await using user = await lagging(7000);
   user.agent(scripted("python report.py"));

@@ -53,6 +53,25 @@ Deno.test("an apply that was killed between a move's two halves is finished by t
   assert.deepEqual([dir.list(), await dir.read("fresh")], [["fresh"], `0\n${lines}7\n`]);
 });
 
+Deno.test("a file that is saved between the plan and its write is kept, and merged next time", async () => {
+  const lines = "1\n2\n3\n4\n5\n6\n";
+  await using change = await changeBetween(
+    { edited: file(`e\n${lines}`), moved: file(lines.repeat(2)), deleted: file("x\n") },
+    { edited: file(`e\n${lines}7\n`), "new/moved": file(lines.repeat(2)), added: file("y\n") },
+  );
+  const sent = { edited: `e\n${lines}`, moved: lines.repeat(2), deleted: "x\n" };
+  for (const name of ["edited", "moved", "deleted", "added"]) {
+    await using dir = await tempDir(sent);
+    const steps = await plan(change, dir.path);
+    await Deno.writeTextFile(dir.join(name), `mine\n${sent[name] ?? ""}`);
+    await assert.rejects(execute(dir.path, steps), /changed while the patch was being applied/);
+    const second = await plan(change, dir.path);
+    await execute(dir.path, second);
+    assert.match(await dir.read(name === "moved" ? "new/moved" : name), /^mine\n/);
+    assert.equal(second.some(({ conflict }) => conflict), ["deleted", "added"].includes(name));
+  }
+});
+
 Deno.test("the next apply removes the temporary file of one that was killed", async () => {
   await using change = await changeBetween({}, { "d/a": file("text\n") });
   await using dir = await tempDir({
