@@ -24,6 +24,13 @@ const APPLIED: RecordKind<AppliedFile[]> = {
     ]),
 };
 
+/** The conflicts that `merge` went past without markers, each as `conflictKey` gives it. */
+const PASSED: RecordKind<string[]> = {
+  name: "passed-conflicts",
+  keepDays: APPLIED.keepDays,
+  read: (value) => asArray(value).map(String),
+};
+
 export interface ApplyOptions {
   context: GitOptions["context"];
   state: StateStore;
@@ -38,6 +45,8 @@ export interface ApplyOptions {
 export type AppliedEntry = Pick<FileStat, "path" | "status" | "from"> & {
   /** Why it does not apply cleanly. */
   conflict: string | undefined;
+  /** Whether an earlier merge went past that conflict, so that it holds up nothing. */
+  passed: boolean;
   /** Whether the folder was changed for it, or would be in a dry run. */
   written: boolean;
 };
@@ -69,25 +78,30 @@ export async function applyPatch(patch: RunPatch, options: ApplyOptions): Promis
       if (part.isGuess && earlier.size === 0 && part.change.files.some(differs)) {
         await checkGuess(part, context);
       }
-      plans.push({ part, key, earlier, steps: await stepsFor(part, { earlier, all }) });
+      const passed = new Set(all ? [] : await state.get(PASSED, key));
+      const isPassed = (step: Step): boolean => isUnmarked(step) && passed.has(conflictKey(step));
+      plans.push({ part, key, earlier, isPassed, steps: await stepsFor(part, { earlier, all }) });
     }
     const isClean = patch.gaps.length === 0 &&
-      plans.every(({ steps }) => steps.every(({ conflict }) => !conflict));
+      plans.every(({ steps, isPassed }) => steps.every((step) => !step.conflict || isPassed(step)));
     const goesAhead = isClean || merge === true;
     signal?.throwIfAborted();
     const result: Applied = { folders: [], files: [], hasEarlier: false };
-    for (const { part: { root, prefix }, key, earlier, steps } of plans) {
+    for (const { part: { root, prefix }, key, earlier, isPassed, steps } of plans) {
       result.hasEarlier ||= earlier.size > 0 && !all;
       const open = steps.filter(({ conflict, write, remove }) => conflict ?? write ?? remove);
       if (open.length > 0) result.folders.push(root);
-      for (const { entry, conflict, write, remove } of open) {
+      for (const step of open) {
+        const { entry, conflict, write, remove } = step;
         const [status, from] = [statusOf(entry), entry.renamed && prefix + entry.renamed.from];
         const written = goesAhead && (write ?? remove) !== undefined;
-        result.files.push({ path: prefix + entry.path, status, from, conflict, written });
+        const passed = isPassed(step);
+        result.files.push({ path: prefix + entry.path, status, from, conflict, passed, written });
       }
       if (!goesAhead || dryRun || steps.length === 0) continue;
       await execute(root, steps);
       await state.set(APPLIED, key, recordOf(earlier, steps));
+      await state.set(PASSED, key, steps.filter(isUnmarked).map(conflictKey));
     }
     return result;
   });
@@ -138,11 +152,19 @@ function withheldIn({ copy, change, list }: Part, earlier: Versions): Target["is
   };
 }
 
-/** A conflict that wrote nothing stays open, so the next apply meets it again. */
+function isUnmarked({ conflict, write }: Step): boolean {
+  return conflict !== undefined && !write;
+}
+
+/** A further change by the agent is a new conflict. */
+function conflictKey({ entry: { path, after } }: Step): string {
+  return `${after?.digest ?? "-"} ${path}`;
+}
+
+/** A conflict that wrote nothing stays open, so the change comes once the user has made way. */
 function recordOf(earlier: Versions, steps: readonly Step[]): AppliedFile[] {
   const versions = new Map(earlier);
-  for (const { entry, conflict, write } of steps) {
-    if (conflict && !write) continue;
+  for (const { entry } of steps.filter((step) => !isUnmarked(step))) {
     if (entry.renamed) versions.set(entry.renamed.from, undefined);
     versions.set(entry.path, entry.after);
   }

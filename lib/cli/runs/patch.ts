@@ -207,12 +207,14 @@ export async function applyAndReport(
       } in ${where}.`,
     );
   }
-  const problems = [
-    ...applied.files.flatMap(({ path, conflict, written }) =>
-      conflict ? `${safeLine(path)}: ${conflict}${written && !flags.dryRun ? " (marked)" : ""}` : []
-    ),
-    ...gaps,
-  ];
+  const problems: string[] = [];
+  for (const { path, conflict, passed, written } of applied.files) {
+    if (!conflict) continue;
+    const text = `${safeLine(path)}: ${conflict}${written && !flags.dryRun ? " (marked)" : ""}`;
+    if (passed) await messages.warn(`still not applied: ${text}`);
+    else problems.push(text);
+  }
+  problems.push(...gaps);
   if (problems.length > 0 && flags.merge) {
     throw new OrkError(`${countOf(problems.length, "conflict")} to resolve`, { hints: problems });
   }
@@ -221,7 +223,7 @@ export async function applyAndReport(
       hints: [...problems, `To apply the rest and write conflict markers: ${again("--merge")}`],
     });
   }
-  if (written.length > 0) return;
+  if (applied.files.length > 0) return;
   await messages.note(
     applied.hasEarlier
       ? `Nothing new to apply. To bring back what you have undone: ${again("--all")}`

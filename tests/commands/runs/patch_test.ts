@@ -117,6 +117,25 @@ Deno.test("a conflict writes nothing, and --merge marks it and applies the rest"
   ], marked]);
 });
 
+Deno.test("a conflict that --merge went past holds up no later change, and keeps the run", async () => {
+  await using user = await project({ ".env": "mine", notes: "1", a: "1" });
+  user.agent(writes({ ".env": "agent", notes: null }));
+  await user.ork("run helper fix --dir .");
+  await user.edit("notes", "mine");
+  for (const flags of ["", " --merge --dry-run", "", " --merge", " --all"]) {
+    assert.equal((await user.ork(`runs apply ID${flags}`)).code, 1, flags);
+  }
+  user.agent(writes({ a: "2" }));
+  const { code, stderr } = await user.ork("run more --session ID --apply --rm");
+  assert.deepEqual([code, user.texts()], [0, { ".env": "mine", notes: "mine", a: "2" }]);
+  assert.match(stderr, /still not applied: \.env: .*\n.*still not applied: notes: [^]*is kept/);
+
+  user.agent(writes({ ".env": "again" }));
+  assert.equal((await user.ork("run more --session ID --apply")).code, 1);
+  await Deno.remove(`${user.root}/.env`);
+  assert.equal((await user.ork("runs apply ID")).stdout, "A .env\n");
+});
+
 Deno.test("the user's edit follows a file that the agent moved and edited", async () => {
   await using user = await project({ "a.txt": numbered() });
   await Deno.chmod(`${user.root}/a.txt`, 0o750);
