@@ -1,7 +1,8 @@
 // Applies what a run has changed since its last apply to the same folder.
+import { join } from "node:path";
 import { OrkError, quote } from "../base/errors.ts";
 import { asArray, asString, type Json } from "../base/json.ts";
-import { differs, type FileVersion } from "../system/file_versions.ts";
+import { differs, type FileChange, type FileVersion } from "../system/file_versions.ts";
 import type { GitOptions } from "../system/git_files.ts";
 import type { RecordKind, StateStore } from "../system/state.ts";
 import { type FileStat, statusOf } from "./diff.ts";
@@ -132,10 +133,24 @@ async function stepsFor(
     .filter(differs);
   if (files.length === 0) return [];
   await checkExists(part);
-  return await planSteps({ files, locate: change.locate }, {
+  return await planSteps({ files: await withoutLinkedTwins(files, root), locate: change.locate }, {
     root,
     isWithheld: withheldIn(part, earlier),
   });
+}
+
+/** A link goes to the agent as a copy. If it changed both alike, the target's change is all of it. */
+async function withoutLinkedTwins(files: FileChange[], root: string): Promise<FileChange[]> {
+  const digests = new Map(files.map(({ path, after }) => [join(root, path), after?.digest]));
+  const kept: FileChange[] = [];
+  for (const file of files) {
+    const path = join(root, file.path);
+    const target = await Deno.realPath(path).catch(() => path);
+    const isTwin = file.after && target !== path && digests.get(target) === file.after.digest &&
+      (await Deno.lstat(path)).isSymlink;
+    if (!isTwin) kept.push(file);
+  }
+  return kept;
 }
 
 /** With ork's own record of what was sent, a withheld file has no original, and so is never merged. */

@@ -91,7 +91,7 @@ function isReadable(folder: string): boolean {
 
 const REASONS: Readonly<Record<Skipped["reason"], (files: Skipped[]) => string>> = {
   secret: explainSecrets,
-  link: (files) => `links to something that is not sent: ${listWithheld(files)}`,
+  link: (files) => `links to a folder, or to a file that is not sent: ${listWithheld(files)}`,
   unusable: (files) =>
     `is no plain file, or has a name that cannot be mounted: ${listWithheld(files)}`,
 };

@@ -377,6 +377,16 @@ Deno.test("nothing is written outside the folder, through a link, into .git or o
   assert.deepEqual([diff.code, /\.\.\/|\.git\//i.test(diff.stdout)], [1, false]);
 });
 
+Deno.test("the same edit to a file and to a link to it is one change", async () => {
+  await using user = await project({ "AGENTS.md": "1" });
+  await Deno.symlink("AGENTS.md", `${user.root}/CLAUDE.md`);
+  user.agent(writes({ "AGENTS.md": "2", "CLAUDE.md": "2" }));
+  assert.equal((await user.ork("run helper fix --dir . --apply")).code, 0);
+  user.agent(writes({ "AGENTS.md": "3", "CLAUDE.md": "other" }));
+  assert.equal((await user.ork("run more --session ID --apply")).code, 1);
+  assert.deepEqual(user.texts(), { "AGENTS.md": "2" });
+});
+
 Deno.test("a download that fails leaves the folder as it was", async () => {
   await using user = await project({ a: "1", b: "1" });
   user.agent(writes({ a: "2", b: "3" }));
