@@ -38,9 +38,12 @@ export async function handOver(cli: Cli, run: Run, flags: Handover): Promise<voi
   const { outputDir, apply, rm, succeeded } = flags;
   const isAsked = outputDir !== undefined || apply === true;
   const waits = isAsked || rm ? true : "for-code";
+  // A late file can be downloaded afterwards, unless the run is deleted.
+  const expectsFiles = rm && succeeded && outputDir !== undefined;
+  const options = { runId: run.id, hasEnded: true, waits, expectsFiles } as const;
   let verdict: { whyKept: string | undefined; fileIds?: readonly string[] };
   try {
-    verdict = await withOutputs(cli, { runId: run.id, hasEnded: true, waits }, async (outputs) => {
+    verdict = await withOutputs(cli, options, async (outputs) => {
       const patch = await deliverFiles(cli, outputs, flags);
       const whyKept = !succeeded
         ? "it did not succeed"

@@ -32,9 +32,10 @@ export interface Outlook {
 /** `startedAt` stands in for any time that the server did not give. */
 export function outlookOf(
   activity: Activity,
-  { records, unplaced, overlays, startedAt }: Listing & {
+  { records, unplaced, overlays, startedAt, expectsFiles }: Listing & {
     overlays: readonly Overlay[];
     startedAt: number;
+    expectsFiles?: boolean | undefined;
   },
 ): Outlook {
   const timeOf = ({ at }: { at: number }): number => Number.isNaN(at) ? startedAt : at;
@@ -67,7 +68,12 @@ export function outlookOf(
     latest(unseen) + SLOW_SCAN_MS,
     lastListed + BETWEEN_FILES_MS,
   );
-  const patient = latest(named) + NAMED_FILE_MS;
+  // No scan has shown that the engine keeps up with this turn.
+  const turn = activity.turns.at(-1) ?? -1;
+  const unscanned = expectsFiles && records.every(({ position }) => position < turn)
+    ? unseen.filter(({ position }) => position > turn)
+    : [];
+  const patient = Math.max(latest(named) + NAMED_FILE_MS, latest(unscanned) + LAST_SCAN_MS);
   return { missing, waitUntil: Math.max(quiet, patient), polls: patient > quiet };
 }
 

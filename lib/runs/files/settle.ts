@@ -32,6 +32,8 @@ export interface SettleOptions {
   hasEnded?: boolean;
   /** Otherwise it gives what is listed now. `for-code` waits only in a run that was sent code. */
   waits?: boolean | "for-code";
+  /** Waits for the engine's last scan before it believes that a turn's commands wrote nothing. */
+  expectsFiles?: boolean | undefined;
   /** Called once, before a wait of more than a moment. */
   onWait?: (() => Promise<void>) | undefined;
 }
@@ -53,7 +55,7 @@ export async function withSettled<T>(
 
 async function settle(
   { context, runId, downloads }: Pick<Settled, "context" | "runId" | "downloads">,
-  { hasEnded = false, waits = true, onWait, activity: known }: SettleOptions & {
+  { hasEnded = false, waits = true, expectsFiles, onWait, activity: known }: SettleOptions & {
     activity?: Activity;
   },
 ): Promise<Settled> {
@@ -65,7 +67,8 @@ async function settle(
     const listing = await listRecords(context, runId, activity);
     const { records } = listing;
     const overlays = await overlaysOf({ activity, records, downloads });
-    const { missing, waitUntil, polls } = outlookOf(activity, { ...listing, overlays, startedAt });
+    const outlook = outlookOf(activity, { ...listing, overlays, startedAt, expectsFiles });
+    const { missing, waitUntil, polls } = outlook;
     now = Math.max(now, api.serverTime());
     const logLags = hasEnded && !activity.isOver && now < startedAt + LOG_LAG_MS;
     const isPatient = waits === "for-code" ? overlays.length > 0 : waits;

@@ -56,6 +56,14 @@ Deno.test("a file that is listed late is waited for", async () => {
   }
 });
 
+Deno.test("--rm waits for the last scan before it believes that a command saved nothing", async () => {
+  await using user = await lagging(40_000);
+  user.agent(scripted("python report.py"));
+  const { code } = await user.ork("run helper hi --output-dir . --rm");
+  assert.deepEqual([code, user.texts(), runsIn(user)], [0, { "late.txt": "late" }, 0]);
+  assert.ok(user.waited.ms < 50_000, `${user.waited.ms} ms`);
+});
+
 Deno.test("a last version that is never listed is a failure, and the run is kept", async () => {
   await using user = await lagging(0);
   user.agent(async (turn) => {
