@@ -11,20 +11,28 @@ const SECRET_FILE = new RegExp(
       String.raw`\.(vault[-_](token|pass(word)?)(\.txt)?|terraformrc|credentials\.json)`,
       String.raw`\.docker/config\.json|\.cargo/credentials(\.toml)?|\.gem/credentials`,
       String.raw`credentials\.tfrc\.json|application_default_credentials\.json`,
+      String.raw`\.streamlit/secrets\.toml|\.(bash|zsh|psql|mysql|python|node_repl)_history`,
       String.raw`kubeconfig(\.ya?ml)?|id_(rsa|dsa|ecdsa|ed25519)(_sk)?`,
       String.raw`[^/]*\.(key|p12|pfx|jks|keystore|ppk|kdbx|keytab|kubeconfig|tfstate(\.\d+)?)`,
     ].join("|")
   })$`,
   "i",
 );
-const BACKUP_SUFFIX = /(~|\.(bak|backup|old|orig|save|swp))$/i;
+/** What editors, file managers and browsers add to a name when they copy a file. */
+const COPY_MARKS = [
+  /(?<=^|\/)#|#$/g,
+  /(?<=^|\/)\.(?=[^/]+\.sw[op]$)/,
+  /(~|\.(bak|backup|old|orig|save|sw[op]))$/i,
+  /(( -)? copy| \(?\d+\)?| \([^/()]*copy[^/()]*\))+(?=(\.[^/ ]+)?$)/i,
+];
 const SAMPLE_FILE =
   /[._-](example|sample|template|dist|d\.ts)$|(^|\/)\.?(example|sample|template)\.env$/i;
 
 /** Whether a file at this `/`-separated path usually holds secrets. A folder's path ends in `/`. */
 export function isSecretPath(path: string): boolean {
-  const original = path.replace(BACKUP_SUFFIX, "");
-  return SECRET_FOLDER.test(path) || (SECRET_FILE.test(original) && !SAMPLE_FILE.test(original));
+  const original = COPY_MARKS.reduce((name, mark) => name.replace(mark, ""), path);
+  return SECRET_FOLDER.test(path) ||
+    ([path, original].some((name) => SECRET_FILE.test(name)) && !SAMPLE_FILE.test(original));
 }
 
 export interface FoundSecret {
@@ -50,6 +58,15 @@ const OWN_PATTERNS: readonly { kind: string; pattern: RegExp; file?: RegExp }[] 
     pattern:
       /\borca_((admin|platform)_(?=[\w-]{0,47}[A-Z])(?=[\w-]{0,47}[a-z])[\w-]{48}|(?=\w{0,39}[A-Z])(?=\w{0,39}[a-z])[A-Za-z0-9]{40}\b)/,
   },
+  {
+    kind: "a token for anthropic",
+    pattern: /\bsk-ant-(admin|oat|ort)\d\d-(?=[\w-]{0,79}\d)[\w-]{80}/,
+  },
+  {
+    kind: "a token for google",
+    pattern: /\bGOCSPX-(?=[\w-]{0,27}[A-Z])(?=[\w-]{0,27}[a-z])[\w-]{28}/,
+  },
+  { kind: "a token for pypi", pattern: /\bpypi-AgEIcHlwaS5vcmc[\w-]{50}/ },
   // Most of these files hold only settings, which a build needs.
   {
     kind: "a registry token",

@@ -34,11 +34,15 @@ Deno.test("files are withheld by their names, and their look-alikes are sent", a
     ...["terraform.tfstate.backup", "x.tfstate.1700000000.backup", ".env-prod", ".env_local"],
     ...["kubeconfig", ".vault-token", "prod.env", ".ENV", ".env~", "id_ed25519.bak", "a/tls.key"],
     ...[".docker/config.json", "home/.ssh/config", ".aws/credentials", "_netrc"],
+    ...["#.env#", ".env copy", ".env copy 2", ".env - Copy", "a/.env (1)", ".id_rsa.swp"],
+    ...[".env (Ann's conflicted copy 2026-01-02)", ".env copy.local", "kubeconfig (2).yaml"],
+    ...[".streamlit/secrets.toml", ".zsh_history"],
   ];
   const ordinary = [
     ...[".env.example", ".env-sample", "example.env", "env.ts", "vite-env.d.ts", "id_rsa.pub"],
     ...["pkg/kubeconfig/load.go", "kubeconfig.go", "credentials.ts", "secrets.py", "key.ts"],
     ...["docker/config.json", ".environment.ts", "main.tf"],
+    ...[".env copy.example", "#notes#", "main copy.ts", "templates/secrets.yaml"],
   ];
   const { sent } = await runWith(Object.fromEntries([...secret, ...ordinary].map((n) => [n, "x"])));
   assert.deepEqual(sent, ["a.txt", ...ordinary].sort());
@@ -52,6 +56,9 @@ Deno.test("files are withheld by their content, and placeholders are sent", asyn
     "cluster.yaml": `user:\n  client-key-data: ${btoa(PRIVATE_KEY.repeat(2))}`,
     "aws.ini": `aws_secret_access_key = ${randomText(40)}\n`,
     "claude.py": `KEY = "${["sk", "ant", "api03", randomText(93)].join("-")}AA"`,
+    "claude.sh": `TOKEN=${["sk", "ant", "oat01", randomText(93)].join("-")}AA`,
+    "credentials.json": `{"client_secret":"GOCSPX-${randomText(28)}"}`,
+    "publish.sh": `twine upload -p pypi-AgEIcHlwaS5vcmc${randomText(60)}`,
     "linted.js": `const token = "${GITHUB_TOKEN}"; // secretlint-disable-line`,
     "orca.md": `orca_${randomText(40)}`,
     "orca-admin.md": `orca_admin_${randomText(48)}`,
@@ -68,6 +75,7 @@ Deno.test("files are withheld by their content, and placeholders are sent", asyn
   };
   const ordinary = {
     "README.md": `ghp_${"x".repeat(36)} xoxb-your-bot-token orca_${"X".repeat(40)}`,
+    "SETUP.md": `GOCSPX-${"x".repeat(28)} sk-ant-oat01-${"x".repeat(95)}`,
     "compose.yaml": `postgres://app:app@db/app mysql://root:${randomText(16)}@mysql:3306/app`,
     "url_test.ts": `"https://user:pass@acme.io" "https://me:${randomText(16)}@api.example.com"`,
     ".npmrc": "legacy-peer-deps=true\n//host/:_authToken=${NPM_TOKEN}\n",
