@@ -5,6 +5,7 @@ import { itemPath, SESSION_FILES } from "../../api/collections.ts";
 import { listAll } from "../../api/paging.ts";
 import { OrkError, quote } from "../../base/errors.ts";
 import { shortDigest, versionOf } from "../../system/file_versions.ts";
+import { writeFileAtomically } from "../../system/files.ts";
 import type { RunContext } from "../context.ts";
 import type { Activity, Registration } from "./activity.ts";
 import type { SavedState } from "./saved_state.ts";
@@ -110,10 +111,7 @@ export class Downloads {
   pathOf(record: OutputFile): Promise<string> {
     return once(this.#paths, record.id, async () => {
       const path = this.newPath();
-      await Deno.writeFile(
-        path,
-        ReadableStream.from(readOutput(this.#context, this.#runId, record)),
-      );
+      await writeFileAtomically(path, readOutput(this.#context, this.#runId, record));
       return path;
     });
   }
