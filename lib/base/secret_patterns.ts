@@ -21,7 +21,6 @@ const SECRET_FILE = new RegExp(
 /** What editors, file managers and browsers add to a name when they copy a file. */
 const COPY_MARKS = [
   /(?<=^|\/)#|#$/g,
-  /(?<=^|\/)\.(?=[^/]+\.sw[op]$)/,
   /(~|\.(bak|backup|old|orig|save|sw[op]))$/i,
   /(( -)? copy| \(?\d+\)?| \([^/()]*copy[^/()]*\))+(?=(\.[^/ ]+)?$)/i,
 ];
@@ -31,8 +30,11 @@ const SAMPLE_FILE =
 /** Whether a file at this `/`-separated path usually holds secrets. A folder's path ends in `/`. */
 export function isSecretPath(path: string): boolean {
   const original = COPY_MARKS.reduce((name, mark) => name.replace(mark, ""), path);
+  const names = [path, original];
+  // Vim puts a dot before a name that has none.
+  if (/\.sw[op]$/.test(path)) names.push(original.replace(/(?<=^|\/)\.(?=[^/]+$)/, ""));
   return SECRET_FOLDER.test(path) ||
-    ([path, original].some((name) => SECRET_FILE.test(name)) && !SAMPLE_FILE.test(original));
+    (names.some((name) => SECRET_FILE.test(name)) && !SAMPLE_FILE.test(original));
 }
 
 export interface FoundSecret {

@@ -36,7 +36,7 @@ Deno.test("files are withheld by their names, and their look-alikes are sent", a
     ...[".docker/config.json", "home/.ssh/config", ".aws/credentials", "_netrc"],
     ...["#.env#", ".env copy", ".env copy 2", ".env - Copy", "a/.env (1)", ".id_rsa.swp"],
     ...[".env (Ann's conflicted copy 2026-01-02)", ".env copy.local", "kubeconfig (2).yaml"],
-    ...[".streamlit/secrets.toml", ".zsh_history"],
+    ...[".streamlit/secrets.toml", ".zsh_history", ".netrc.swp"],
   ];
   const ordinary = [
     ...[".env.example", ".env-sample", "example.env", "env.ts", "vite-env.d.ts", "id_rsa.pub"],
