@@ -133,24 +133,25 @@ async function stepsFor(
     .filter(differs);
   if (files.length === 0) return [];
   await checkExists(part);
-  return await planSteps({ files: await withoutLinkedTwins(files, root), locate: change.locate }, {
-    root,
-    isWithheld: withheldIn(part, earlier),
-  });
+  const twins = await linkedTwins(files, root);
+  const steps = await planSteps(
+    { files: files.filter((file) => !twins.has(file)), locate: change.locate },
+    { root, isWithheld: withheldIn(part, earlier) },
+  );
+  return [...steps, ...twins.values().map((entry) => ({ entry }))];
 }
 
-/** A link goes to the agent as a copy. If it changed both alike, the target's change is all of it. */
-async function withoutLinkedTwins(files: FileChange[], root: string): Promise<FileChange[]> {
+/** A link goes to the agent as a copy. These changed as their targets did, so they need no write. */
+async function linkedTwins(files: readonly FileChange[], root: string): Promise<Set<FileChange>> {
   const digests = new Map(files.map(({ path, after }) => [join(root, path), after?.digest]));
-  const kept: FileChange[] = [];
+  const twins = new Set<FileChange>();
   for (const file of files) {
     const path = join(root, file.path);
-    const target = await Deno.realPath(path).catch(() => path);
-    const isTwin = file.after && target !== path && digests.get(target) === file.after.digest &&
-      (await Deno.lstat(path)).isSymlink;
-    if (!isTwin) kept.push(file);
+    if (!file.after || !(await Deno.lstat(path).catch(() => undefined))?.isSymlink) continue;
+    const target = await Deno.realPath(path).catch(() => "");
+    if (digests.get(target) === file.after.digest) twins.add(file);
   }
-  return kept;
+  return twins;
 }
 
 /** With ork's own record of what was sent, a withheld file has no original, and so is never merged. */

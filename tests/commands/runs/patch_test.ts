@@ -382,6 +382,7 @@ Deno.test("the same edit to a file and to a link to it is one change", async () 
   await Deno.symlink("AGENTS.md", `${user.root}/CLAUDE.md`);
   user.agent(writes({ "AGENTS.md": "2", "CLAUDE.md": "2" }));
   assert.equal((await user.ork("run helper fix --dir . --apply")).code, 0);
+  assert.equal((await user.ork("runs apply ID")).code, 0);
   user.agent(writes({ "AGENTS.md": "3", "CLAUDE.md": "other" }));
   assert.equal((await user.ork("run more --session ID --apply")).code, 1);
   assert.deepEqual(user.texts(), { "AGENTS.md": "2" });
