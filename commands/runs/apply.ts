@@ -13,7 +13,7 @@ export default function apply(cli: Cli): AnyCommand {
     details:
       "Your own edits since then are kept. On a conflict it writes nothing, names the files " +
       "and exits 1. It brings only what is new since the last apply. For a repository, or on " +
-      "another machine, it changes the current folder.",
+      "another machine, run it at the top of your copy.",
     examples: ["ork runs apply --dry-run", "ork runs apply ses_4D8N2VQ7KX1M5TRB9CZH --merge"],
     prints: ["text", "json", "yaml"],
   })
