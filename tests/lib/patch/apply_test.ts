@@ -72,6 +72,14 @@ Deno.test("a file that is saved between the plan and its write is kept, and merg
   }
 });
 
+Deno.test("a withheld file is not moved to a name under which it would be sent", async () => {
+  await using change = await changeBetween({ ".env": file("A=1\n") }, { notes: file("A=1\n") });
+  await using dir = await tempDir({ ".env": "A=1\n" });
+  const target = { root: dir.path, isWithheld: () => Promise.resolve(true) };
+  await execute(dir.path, await planSteps(change, target));
+  assert.deepEqual(dir.list(), [".env"]);
+});
+
 Deno.test("the next apply removes the temporary file of one that was killed", async () => {
   await using change = await changeBetween({}, { "d/a": file("text\n") });
   await using dir = await tempDir({

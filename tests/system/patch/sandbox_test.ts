@@ -215,6 +215,21 @@ Deno.test("a repository's changes go only to the top of a clone of it, or of a f
   assert.equal(user.texts().fresh, "new\n");
 });
 
+Deno.test("--rm keeps a run whose repository may have changes that were never saved", async () => {
+  await using user = await codebase("repository", "bubblewrap");
+  user.agent((turn) => turn.bash("echo 1 >> /workspace/app/tool"));
+  assert.match((await user.run("run helper fix SOURCE --apply --rm")).stderr, /missing[^]*is kept/);
+});
+
+Deno.test("--rm keeps a run whose change of mode no saved file shows", async () => {
+  await using user = await codebase("files", "bubblewrap");
+  user.agent((turn) => user.shell(turn, "echo 1 >> tool && chmod +x tool"));
+  assert.match(
+    (await user.run("run helper fix SOURCE --output-dir ../out --rm")).stderr,
+    /is kept/,
+  );
+});
+
 Deno.test("the script copes with the local runtime's hidden awk and read-only home", async () => {
   await using user = await codebase("archive", "local");
   user.agent(async (turn) => {
