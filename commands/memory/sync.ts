@@ -11,8 +11,8 @@ import type { Action, SyncOptions, SyncStep } from "../../lib/memory/plan.ts";
 import { compareSides, describeChanges, folderCommand } from "./shared.ts";
 
 const CONFLICTS = "A path that both sides changed is a conflict: it is left as it is, the rest " +
-  "is synced, and the exit code is 1. It asks before it deletes what no sync has seen, or " +
-  "mixes the notes of two stores.";
+  "is synced, and the exit code is 1. It asks before it destroys what may have no other " +
+  "copy, or mixes the notes of two stores.";
 
 export function pull(cli: Cli): AnyCommand {
   return syncCommand(cli, "folder", {
@@ -109,7 +109,8 @@ async function confirmRisks(
     dryRun: boolean;
   },
 ): Promise<void> {
-  const risks = (await import("../../lib/memory/risks.ts")).risksOf(comparison, plan, target);
+  const { risksOf } = await import("../../lib/memory/risks.ts");
+  const risks = await risksOf(comparison, plan, { target, context: cli.context });
   if (risks.length === 0) return;
   const action = risks.map(({ action }) => action).join(", and ");
   if (dryRun) return await cli.messages.warn(`this would ${action}, which asks or needs --yes`);

@@ -36,6 +36,8 @@ export interface Comparison {
   hidden: Record<Side, string[]>;
   /** The path of every memory, selected or not. */
   storedPaths: string[];
+  /** The paths that `only` names. */
+  selected: string[];
 }
 
 /** `only` limits it to these paths, and what is below them. It reads no memory's content. */
@@ -48,7 +50,9 @@ export async function compare(
   const { files, problems, hidden } = await folder.scan();
   const stored = new Map((await memories.list()).map((memory) => [memory.path, memory]));
   const paths = [...new Set([...files.keys(), ...stored.keys(), ...state.hashes.keys()])].sort();
-  const isSelected = selection(only, [...paths, ...problems.map(({ path }) => path)]);
+  const selected = only.map((given) => `/${given}`.normalize().replace(/\/(\.?\/)+/g, "/"))
+    .map((root) => root.replace(/\/$/, ""));
+  const isSelected = selection(selected, [...paths, ...problems.map(({ path }) => path)]);
   const comparison: Comparison = {
     folder,
     memories,
@@ -63,6 +67,7 @@ export async function compare(
       store: [...stored.keys()].filter((path) => isHidden(path) && isSelected(path)),
     },
     storedPaths: [...stored.keys()],
+    selected,
   };
   for (const path of paths.filter((path) => isSelected(path) && !isHidden(path))) {
     const memory = stored.get(path);
@@ -96,9 +101,7 @@ function isWithin(path: string, outer: string): boolean {
   return path === outer || path.startsWith(`${outer}/`);
 }
 
-function selection(only: readonly string[], known: readonly string[]): (path: string) => boolean {
-  const roots = only.map((given) => `/${given}`.normalize().replace(/\/(\.?\/)+/g, "/"))
-    .map((root) => root.replace(/\/$/, ""));
+function selection(roots: readonly string[], known: readonly string[]): (path: string) => boolean {
   const unknown = roots.find((root) => root && !known.some((path) => isWithin(path, root)));
   if (unknown) {
     throw new OrkError(`neither the folder nor the store has ${quote(unknown)}`, {

@@ -1,4 +1,5 @@
 // Decides what a sync does with each path that differs.
+import { conflictLine } from "../base/conflict_markers.ts";
 import { quote } from "../base/errors.ts";
 import type { SecretRule } from "../system/secret_rule.ts";
 import { type Comparison, type Difference, refuseProblems, type Side } from "./compare.ts";
@@ -36,13 +37,8 @@ export function isCopy({ action }: Pick<SyncStep, "action">): boolean {
 export function planSync(comparison: Comparison, options: SyncOptions): SyncStep[] {
   const steps = comparison.differences.map((difference): SyncStep => {
     const action = actionFor(difference, options);
-    const { path, fileHash = "" } = difference;
-    const detail = isCopy({ action }) &&
-      options.secrets?.checkContent(
-        path.slice(1),
-        comparison.folder.contentWith(path, fileHash) ?? "",
-      );
-    return detail ? { ...difference, action: "withheld", detail } : { ...difference, action };
+    const step = { ...difference, action };
+    return options.target === "store" && isCopy(step) ? checked(step, comparison, options) : step;
   });
   refuseProblems(
     options.target === "store"
@@ -50,6 +46,16 @@ export function planSync(comparison: Comparison, options: SyncOptions): SyncStep
       : pullProblems(comparison, steps, options),
   );
   return steps;
+}
+
+/** A step of a push, unless the file's content should not be sent. */
+function checked(step: SyncStep, { folder }: Comparison, options: SyncOptions): SyncStep {
+  const content = folder.contentWith(step.path, step.fileHash ?? "") ?? "";
+  const secret = options.secrets?.checkContent(step.path.slice(1), content);
+  if (secret) return { ...step, action: "withheld", detail: secret };
+  const line = options.force ? undefined : conflictLine(content);
+  const detail = `the file has an unresolved merge conflict on line ${line}`;
+  return line ? { ...step, action: "conflict", detail } : step;
 }
 
 function actionFor({ changes, fileHash, memory }: Difference, options: SyncOptions): Action {

@@ -1,7 +1,11 @@
 // The steps of a plan that are more often a slip than meant, and so need a yes.
+import { posix } from "node:path";
 import { countOf, listWords } from "../base/text.ts";
+import type { GitOptions } from "../system/git_files.ts";
 import type { Comparison, Side } from "./compare.ts";
+import { uncommittedAmong } from "./git_history.ts";
 import { isCopy, type SyncStep } from "./plan.ts";
+import { STATE_FILE } from "./state.ts";
 
 export interface Risk {
   /** Completes "this would ...". */
@@ -9,18 +13,54 @@ export interface Risk {
   steps: SyncStep[];
 }
 
-export function risksOf(comparison: Comparison, plan: readonly SyncStep[], target: Side): Risk[] {
-  const unseen = plan.filter(({ action, changes }) =>
-    action === "delete" && changes[target] === "added"
+export async function risksOf(
+  comparison: Comparison,
+  plan: readonly SyncStep[],
+  { target, context }: { target: Side; context: GitOptions["context"] },
+): Promise<Risk[]> {
+  const copies = plan.filter(isCopy);
+  const deletions = plan.filter(({ action }) => action === "delete");
+  const unseen = deletions.filter(({ changes }) => changes[target] === "added");
+  const count = target === "store" ? countMemories : countFiles;
+  const risks = [{ action: `delete ${count(unseen)} that no sync has seen`, steps: unseen }];
+  if (target === "folder") {
+    risks.push(overwritesUnseen(comparison, copies), mixesStores(comparison, copies));
+  } else {
+    const seen = deletions.filter((step) => !unseen.includes(step));
+    const steps = await uncommittedAmong(comparison, seen, context);
+    risks.push(
+      { action: `delete ${count(steps)} that no Git commit holds`, steps },
+      copiesAcrossStores(comparison, copies),
+      copiesInnerFolder(comparison, copies),
+    );
+  }
+  return risks.filter(({ steps }) => steps.length > 0);
+}
+
+function countFiles({ length }: readonly SyncStep[]): string {
+  return countOf(length, "file");
+}
+
+function countMemories({ length }: readonly SyncStep[]): string {
+  return countOf(length, "memory", "memories");
+}
+
+/** A store keeps a memory's old versions, but a file's are gone. Naming the very file is a yes. */
+function overwritesUnseen({ selected }: Comparison, copies: SyncStep[]): Risk {
+  const steps = copies.filter(({ path, changes }) =>
+    changes.folder === "added" && !selected.includes(path)
   );
-  const noun = target === "store" ? ["memory", "memories"] as const : ["file", "files"] as const;
-  return [
-    {
-      action: `delete ${countOf(unseen.length, noun[0], noun[1])} that no sync has seen`,
-      steps: unseen,
-    },
-    (target === "store" ? copiesAcrossStores : mixesStores)(comparison, plan.filter(isCopy)),
-  ].filter(({ steps }) => steps.length > 0);
+  return { action: `overwrite ${countFiles(steps)} that no sync has seen`, steps };
+}
+
+/** The first push of a folder above a synced one, such as `.` in place of `./notes`. */
+function copiesInnerFolder({ hidden, state }: Comparison, copies: SyncStep[]): Risk {
+  const inner = hidden.folder.filter((path) => posix.basename(path) === STATE_FILE)
+    .map((path) => posix.dirname(path)).find((folder) => folder !== "/");
+  return {
+    action: `push the folder above ${inner?.slice(1)}, which is synced by itself`,
+    steps: state.isNew && inner ? copies : [],
+  };
 }
 
 /** The first pull of a store into a folder that belongs to another. */
@@ -43,5 +83,5 @@ function copiesAcrossStores({ state, journal }: Comparison, copies: SyncStep[]):
     }).map(([id]) => id);
   const steps = copies.filter((step) => sourcesOf(step).length > 0);
   const sources = listWords([...new Set(steps.flatMap(sourcesOf))], "and");
-  return { action: `copy ${countOf(steps.length, "file")} from the store ${sources}`, steps };
+  return { action: `copy ${countFiles(steps)} from the store ${sources}`, steps };
 }

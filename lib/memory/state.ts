@@ -6,7 +6,7 @@ import { asObject, isObject, type JsonObject, parseJson } from "../base/json.ts"
 import * as wire from "../base/wire.ts";
 import { writeFileAtomically } from "../system/files.ts";
 
-const STATE_FILE = ".ork-memory.json";
+export const STATE_FILE = ".ork-memory.json";
 const FORMAT_VERSION = 1;
 
 const MALFORMED = "is not a record of synced memories";

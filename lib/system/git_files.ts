@@ -92,7 +92,10 @@ function repositoryName(address: string): string {
     .replace(/\P{L}/gu, "").toLowerCase();
 }
 
-async function runGit(context: GitOptions["context"], args: string[]): Promise<ProcessResult> {
+export async function runGit(
+  context: GitOptions["context"],
+  args: string[],
+): Promise<ProcessResult> {
   const { signal } = context.interrupts;
   try {
     return await context.run("git", [...SAFE_SETTINGS, ...args], { env: ENVIRONMENT, signal });

@@ -1,5 +1,6 @@
 // Mistakes that must destroy or leak nothing.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { ork } from "../../support/cli.ts";
 import { apiError } from "../../support/server.ts";
 import { storeAndFolder, synced } from "./support.ts";
@@ -36,6 +37,65 @@ Deno.test("deleting what no sync has seen is listed, and asks or needs --yes", a
     assert.deepEqual([(await world.run(line, answering(false))).code, held()], [1, before]);
     assert.deepEqual([(await world.run(line, answering(true))).code, held()], [0, { "/new": "1" }]);
   }
+});
+
+Deno.test("a forced pull lists a file that no sync has seen, unless --only names that file", async () => {
+  await using world = await synced({ "/known": "0" });
+  await world.agentWrites({ "/docs/README.md": "agent" });
+  world.userWrites({ "/docs/README.md": "mine", "/known": "edited" });
+  for (const line of ["pull --force", "pull --force --only docs"]) {
+    const { code, stderr } = await world.run(line);
+    assert.deepEqual([code, world.files()["/docs/README.md"]], [2, "mine"]);
+    assert.match(stderr, /overwrite 1 file that no sync has seen:\s+update \/docs\/README.md\n/);
+  }
+  assert.equal((await world.run("pull --force --only docs/README.md")).code, 0);
+  assert.equal((await world.run("pull --force")).code, 0);
+  assert.deepEqual(world.files(), world.memories());
+});
+
+Deno.test("a push deletes a committed note unasked, but not one that git stash -u took away", async () => {
+  await using world = await synced({ "/old": "0", "/same": "é\r\n", "/kept": "2" });
+  const env = { PATH: Deno.env.get("PATH"), HOME: world.dir.path };
+  const settings = ["user.name=a", "user.email=a@example.com", "core.autocrlf=input"];
+  const git = (line: string) =>
+    execFileSync("git", [...settings.flatMap((it) => ["-c", it]), ...line.split(" ")], {
+      cwd: world.dir.path,
+      env,
+      stdio: "ignore",
+    });
+  await Deno.writeTextFile(world.dir.join(".gitignore"), ".ork-memory.json\n");
+  ["init", "add -A", "commit -m 1", "rm notes/old notes/same", "commit -m 2"].forEach(git);
+  assert.equal((await world.run("push --delete", { env })).code, 0);
+
+  await world.agentWrites({ "/old": "written anew", "/new": "1" });
+  await world.run("pull");
+  git("stash -u");
+  const { code, stderr } = await world.run("push --delete", { env });
+  assert.deepEqual([code, Object.keys(world.memories()).sort()], [2, ["/kept", "/new", "/old"]]);
+  assert.match(stderr, /delete 2 memories that no Git commit holds:\s+delete \/new\s+delete \/old/);
+  assert.equal((await world.run("push --delete --yes", { env })).code, 0);
+  assert.deepEqual(world.memories(), { "/kept": "2" });
+});
+
+Deno.test("a file with an unresolved merge is a conflict, and an example of one is not", async () => {
+  await using world = await synced({ "/a": "0" });
+  const merge = "<<<<<<< HEAD\r\n```\r\n=======\r\n2\r\n>>>>>>> main\r\n";
+  const example = "```\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> main\n```\n";
+  world.userWrites({ "/a": example + merge, "/howto": example });
+  const { code, stdout } = await world.run("push");
+  assert.deepEqual([code, world.memories()], [1, { "/a": "0", "/howto": example }]);
+  assert.match(stdout, /^conflict\t\/a\t.*merge conflict on line 8\n/);
+  assert.equal((await world.run("push --force")).code, 0);
+});
+
+Deno.test("pushing the folder above a synced one asks first", async () => {
+  await using world = await synced({ "/a": "0" });
+  const { code, stderr } = await ork(["memory", "push", "notes", "."], {
+    server: world.server,
+    cwd: world.dir.path,
+  });
+  assert.deepEqual([code, world.memories()], [2, { "/a": "0" }]);
+  assert.match(stderr, /push the folder above notes, .*:\s+create \/notes\/a/);
 });
 
 /** A second store, and a way to sync the same folder with it. */

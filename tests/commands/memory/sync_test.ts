@@ -44,7 +44,7 @@ for (const verb of ["push", "pull"]) {
         const [file, memory] = verb === "push" ? [source, target] : [target, source];
         if (file !== last) world.userWrites({ "/a": file });
         if (memory !== last) await world.agentWrites({ "/a": memory });
-        const { code } = await world.run(`${verb} ${flags}`);
+        const { code } = await world.run(`${verb} ${flags}${last ? "" : " --only a"}`);
         const sides = [world.files()["/a"] ?? null, world.memories()["/a"] ?? null];
         assert.deepEqual(
           [code, verb === "push" ? sides : sides.reverse()],
