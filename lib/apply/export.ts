@@ -3,10 +3,12 @@ import { ambiguousName, unknownName } from "../api/names.ts";
 import { OrkError, quote, UsageError } from "../base/errors.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import { didYouMean, nearMatches } from "../base/near_matches.ts";
+import { findSecret } from "../base/secret_patterns.ts";
 import { listWords } from "../base/text.ts";
 import { titleOf } from "./identity.ts";
 import { type Kind, type Reference, referencesIn, withReferences } from "./kinds/kind.ts";
 import { ALL_KINDS, KIND_NAMES, KINDS } from "./kinds/mod.ts";
+import { textsIn } from "./pasted_secrets.ts";
 import { describeFinding } from "./problems.ts";
 import { withProject } from "./project.ts";
 import { withholdSecrets } from "./url_secrets.ts";
@@ -123,7 +125,11 @@ function obstacleTo(
   among: Workspace | undefined,
 ): string | undefined {
   const { kind: _, ...fields } = manifest;
-  const findings = validate(kind, fields);
+  const secrets = textsIn(fields).flatMap(({ path, text }) => {
+    const secret = findSecret(text);
+    return secret ? [{ path, message: `holds ${secret.kind}, which belongs in a vault` }] : [];
+  });
+  const findings = [...validate(kind, fields), ...secrets];
   if (findings.length > 0) return findings.map(describeFinding).join("; ");
   const count = among?.matches(kind.name, name).length ?? 1;
   return count > 1 ? `${count} ${kind.collection.plural} have this name` : undefined;

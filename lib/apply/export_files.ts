@@ -6,6 +6,7 @@ import { readSkill } from "../api/resources/skill.ts";
 import { sha256Hex } from "../base/crypto.ts";
 import { cannot, quote } from "../base/errors.ts";
 import { statIfPresent } from "../system/files.ts";
+import type { Input } from "../system/input.ts";
 import type { StateStore } from "../system/state.ts";
 import { isReplaceable, writeReplaceable } from "../system/user_files.ts";
 import { asText, type JsonObject } from "../base/json.ts";
@@ -13,8 +14,9 @@ import { listSkillFiles } from "../skills/directory.ts";
 import { isUnfitForWindows } from "../base/windows_names.ts";
 import { formatYaml } from "../base/yaml.ts";
 import type { Export, Exported } from "./export.ts";
-import { titleOf } from "./identity.ts";
+import { identityOf, titleOf } from "./identity.ts";
 import { KINDS } from "./kinds/mod.ts";
+import { declarationsIn } from "./manifests.ts";
 import { declaresAgent, formatMarkdownAgent, survivesInFile } from "./markdown.ts";
 import type { UnpackedFile } from "../skills/archive.ts";
 import { downloadSkill } from "../skills/download.ts";
@@ -24,6 +26,7 @@ const LONGEST_STEM = 60;
 
 interface Destination {
   api: ApiClient;
+  input: Input;
   state: StateStore;
   /** An absolute path. */
   directory: string;
@@ -54,6 +57,7 @@ export interface WrittenExport {
 export async function writeExport(result: Export, to: Destination): Promise<WrittenExport> {
   await makeDirectory(to.directory);
   const written: WrittenExport = { manifests: [], conflicts: [] };
+  const declarations = await declarationsIn(to.input, to.directory);
   for (const resource of result.resources) {
     const folder = resource.kind.collection.plural.replaceAll(" ", "-");
     const base = join(folder, await stemOf(resource.name));
@@ -63,6 +67,15 @@ export async function writeExport(result: Export, to: Destination): Promise<Writ
       : isMarkdown
       ? [{ path: `${base}.md`, content: formatMarkdownAgent(resource.manifest) }]
       : yamlFiles(resource.manifest, base);
+    const declaredIn = (declarations.get(identityOf(resource.kind.name, resource.name)) ?? [])
+      .map((file) => relative(to.directory, file));
+    const rival = await rivalAmong(declaredIn, { base, files, to });
+    if (rival) {
+      result.omissions.push(
+        `${titleOf(resource)} (${idOf(resource.row)}): ${rival} declares it already`,
+      );
+      continue;
+    }
     const conflicts = to.force ? [] : await conflictsAmong(files, to);
     written.conflicts.push(...conflicts);
     if (files.length === 0 || conflicts.length > 0) continue;
@@ -75,6 +88,18 @@ export async function writeExport(result: Export, to: Destination): Promise<Writ
     if (warning) result.warnings.push(`${titleOf(resource)}: ${warning}`);
   }
   return written;
+}
+
+/** A file that would stay and declare the resource a second time, which apply refuses. */
+async function rivalAmong(
+  declaredIn: readonly string[],
+  { base, files, to }: { base: string; files: readonly OutputFile[]; to: Destination },
+): Promise<string | undefined> {
+  for (const path of declaredIn.filter((path) => !files.some((file) => file.path === path))) {
+    const isLeftover = [`${base}.yaml`, `${base}.md`].includes(path) &&
+      await isReplaceable(to.state, join(to.directory, path));
+    if (!isLeftover) return path;
+  }
 }
 
 async function conflictsAmong(
@@ -94,7 +119,7 @@ async function conflictsAmong(
 
 /**
  * Removes what an earlier export wrote for the resource and this one does not, since apply would
- * read it. Resolves to a warning of such files that are the user's own.
+ * read it. Resolves to a warning of the user's own files in a skill's folder.
  */
 async function removeLeftovers(
   { kind }: Exported,
@@ -110,15 +135,9 @@ async function removeLeftovers(
     if (!await statIfPresent(absolute)) continue;
     if (await isReplaceable(to.state, absolute)) {
       await Deno.remove(absolute).catch(cannot("remove", absolute));
-    } else if (
-      !path.endsWith(".md") || kind === KINDS.Skill ||
-      declaresAgent(await Deno.readTextFile(absolute))
-    ) {
-      kept.push(path);
-    }
+    } else if (kind === KINDS.Skill) kept.push(path);
   }
   if (kept.length === 0) return undefined;
-  if (kind !== KINDS.Skill) return `remove ${kept.join(", ")}, which declares it too`;
   const names = kept.map((path) => relative(base, path)).join(", ");
   return `its folder also holds ${names}, which apply would add to the skill`;
 }

@@ -67,6 +67,24 @@ export async function readManifests(
   });
 }
 
+/** The files that declare each resource, by its identity. Those that do not parse are passed over. */
+export async function declarationsIn(
+  input: Input,
+  directory: string,
+): Promise<Map<string, string[]>> {
+  const found = await findManifestFiles(input, [directory], { skipUnreadable: true });
+  const files = new Map<string, string[]>();
+  for (const file of [...found.manifests, ...found.subagents]) {
+    for (const { value } of await documentsIn(input, file).catch(() => [])) {
+      const kind = kindOf(value);
+      if ("message" in kind) continue;
+      const identity = identityOf(kind.name, asText(asObject(value)[kind.collection.naming.field]));
+      files.set(identity, [...files.get(identity) ?? [], file]);
+    }
+  }
+  return files;
+}
+
 function describe(error: unknown): string {
   if (error instanceof UsageError) return [error.message, ...error.hints].join(". ");
   throw error;

@@ -3,7 +3,7 @@ import { UsageError } from "../base/errors.ts";
 import { splitFrontMatter } from "../base/front_matter.ts";
 import { asText, isObject, type JsonObject } from "../base/json.ts";
 import { formatYaml, parseYaml, type YamlDocument } from "../base/yaml.ts";
-import { resembles } from "./typos.ts";
+import { resembles } from "../base/typos.ts";
 
 export const MARKDOWN_FILE = /\.(md|markdown)$/i;
 

@@ -1,8 +1,9 @@
 // An MCP server's URL may carry a credential, which no plan or export may print.
 import { readAgent } from "../api/resources/agent.ts";
 import type { Json, JsonObject } from "../base/json.ts";
-import type { Change } from "./changes.ts";
+import { type Change, isSame } from "./changes.ts";
 import type { Finding } from "./kinds/kind.ts";
+import { withoutSecretLines } from "./pasted_secrets.ts";
 
 /** Stands for a secret. It is a plain word, so a URL that holds it is still a URL. */
 export const REDACTED = "REDACTED";
@@ -54,7 +55,16 @@ export function isRedactionOf(written: string, stored: string): boolean {
 
 /** The change as it may be printed. A secret that differs is marked, so that it still shows. */
 export function withoutSecrets(change: Change): Change {
-  if (change.path[0] !== "mcp_servers") return change;
+  if (change.path[0] !== "mcp_servers") {
+    const [before, after] = [change.before, change.after].map((side) =>
+      withoutSecretLines(side, REDACTED)
+    );
+    return {
+      ...change,
+      before,
+      after: isSame(before, after) ? withoutSecretLines(change.after, `${REDACTED}_NEW`) : after,
+    };
+  }
   const urlsBefore = serversIn(change.before).map(({ url }) => url);
   const isNewSecret = (url: string): boolean =>
     !urlsBefore.includes(url) && urlsBefore.some((old) => redactUrl(old) === redactUrl(url));

@@ -1,7 +1,7 @@
 // The front matter of a Claude Code subagent file. Claude Code reads it more loosely than YAML does.
 import { UsageError } from "../../base/errors.ts";
 import { parseYaml, type YamlDocument } from "../../base/yaml.ts";
-import { resembles } from "../typos.ts";
+import { resembles } from "../../base/typos.ts";
 
 /** The fields that decide what the agent is and may do. A typo in one of these is an error. */
 export const READ_FIELDS = [

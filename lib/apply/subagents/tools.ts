@@ -4,7 +4,7 @@ import { asArray, asObject, asString, type Json, type JsonObject } from "../../b
 import { listWords } from "../../base/text.ts";
 import type { Finding } from "../kinds/kind.ts";
 import { ASK, TOOLSET } from "../kinds/toolsets.ts";
-import { resembles } from "../typos.ts";
+import { resembles } from "../../base/typos.ts";
 
 const COUNTERPARTS = new Map([
   ["Read", "read"],

@@ -4,6 +4,7 @@ import { type Plan, planChanges, type PlanOptions } from "../../apply/plan.ts";
 import { actionOf } from "../../apply/plan_step.ts";
 import { planData } from "../../apply/plan_data.ts";
 import { checkSkippedFiles, refuseSkippedOrphans } from "../../apply/skipped_files.ts";
+import { checkNewText } from "../../apply/text_checks.ts";
 import { ClosedPipeError, SilentExit, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
 import type { Cli } from "../cli.ts";
@@ -36,6 +37,7 @@ export async function makePlan(
   const { manifests, skipped } = await readManifests(cli.input, paths);
   const declarations = options.prune ? await checkSkippedFiles(cli.input, skipped) : [];
   const plan = await planChanges(await cli.api(), manifests, options);
+  await checkNewText(cli.input, plan.steps);
   refuseSkippedOrphans(declarations, plan.pruned ?? []);
   for (const warning of plan.warnings) await cli.messages.warn(warning);
   return plan;

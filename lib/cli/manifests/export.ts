@@ -45,6 +45,7 @@ export async function exportManifests(cli: Cli, options: ExportOptions): Promise
     const state = new StateStore(cli.context);
     const written = await writeExport(result, {
       api: workspace.api,
+      input: cli.input,
       state,
       directory,
       markdown,

@@ -95,5 +95,6 @@ Deno.test("export writes agents as Markdown that plans no change", async () => {
   assert.equal((await project.ork(["export", "--markdown"])).code, 2);
   const flags = ["--markdown", "--output-dir", "out0", "--force"];
   const mixed = await project.ork(["export", "agent", "a0", ...flags]);
-  assert.match(mixed.stderr, /remove agents.a0.yaml, which declares it too/);
+  assert.match(mixed.stderr, /agents.a0.yaml declares it already/);
+  assert.equal((await project.ork(["diff", "-f", "out0"])).code, 0);
 });
