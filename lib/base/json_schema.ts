@@ -3,6 +3,7 @@ import schemasafe from "@exodus/schemasafe";
 import { OrkError, reasonOf, UsageError } from "./errors.ts";
 import { asObject, asString, isObject, type Json, type JsonObject } from "./json.ts";
 import { FORMATS } from "./json_schema_formats.ts";
+import { MAP_KEYWORDS, slipIn } from "./json_schema_slips.ts";
 import { toUnicodePattern } from "./pattern.ts";
 import { shorten } from "./text.ts";
 import { withTimeLimit } from "./time_limit.ts";
@@ -23,8 +24,6 @@ const DRAFTS = Object.entries({
 });
 /** These assert nothing, yet the validator refuses some of their values. */
 const ANNOTATIONS = /^(title|description|default|examples?|discriminator)$/;
-/** These hold schemas under names of the user's choice. */
-const MAP_KEYWORDS = /^(properties|patternProperties|\$defs|definitions|dependen(cies|t\w+))$/;
 
 const MOST_PROBLEMS = 10;
 const LONGEST_RULE = 300;
@@ -54,6 +53,13 @@ export function compileSchema(given: Json, source: string): SchemaCheck {
   };
 }
 
+/** For a schema that decides whether an answer passes. It refuses one that a slip has weakened. */
+export function compileAnswerSchema(given: Json, source: string): SchemaCheck {
+  const slip = slipIn(asObject(given));
+  if (slip) throw new UsageError(`${source} is not a usable JSON Schema: ${slip}`);
+  return compileSchema(given, source);
+}
+
 // The validator knows no exact numbers.
 function plain<T>(value: Json): T {
   return JSON.parse(JSON.stringify(value));
@@ -71,7 +77,7 @@ function adapted(schema: Json | undefined): Json | undefined {
         if (keyword === "format" && !Object.hasOwn(FORMATS, value)) return [];
         return [[keyword, keyword === "pattern" ? toUnicodePattern(value) : value]];
       }
-      if (!MAP_KEYWORDS.test(keyword) || !isObject(value)) return [[keyword, adapted(value)]];
+      if (!MAP_KEYWORDS.includes(keyword) || !isObject(value)) return [[keyword, adapted(value)]];
       const members = Object.entries(value).map((
         [name, member],
       ) => [keyword === "patternProperties" ? toUnicodePattern(name) : name, adapted(member)]);
@@ -121,7 +127,10 @@ function stepsOf(pointer: string): string[] {
 /** It follows the references that are pointers into the schema itself. */
 function valueAt(root: JsonObject, steps: readonly string[]): Json | undefined {
   return steps.reduce<Json | undefined>((parent, step) => {
-    const value = Array.isArray(parent) ? parent[Number(step)] : asObject(parent)[step];
+    // The validator leaves the keyword out of the location of a tuple's item.
+    const { prefixItems, items, [step]: member } = asObject(parent);
+    const list = [parent, prefixItems, items].find(Array.isArray);
+    const value: Json | undefined = member ?? list?.[Number(step)];
     if (step !== "$ref" || typeof value !== "string") return value;
     return /^#(\/|$)/.test(value) ? valueAt(root, stepsOf(value)) : undefined;
   }, root);

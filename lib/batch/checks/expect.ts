@@ -146,12 +146,18 @@ class SchemaReader {
     const key = JSON.stringify(expected);
     let problemsOf = this.#known.get(key);
     if (!problemsOf) {
-      const { compileSchema } = await import("../../base/json_schema.ts");
+      const { compileAnswerSchema } = await import("../../base/json_schema.ts");
       problemsOf = typeof expected !== "string"
-        ? compileSchema(expected, '"json_schema"')
+        ? compileAnswerSchema(expected, '"json_schema"')
         : expected.trimStart().startsWith("{")
-        ? compileSchema(await this.#input.jsonFlag('"json_schema"', expected), '"json_schema"')
-        : compileSchema(await this.#input.value(resolve(this.#directory, expected)), expected);
+        ? compileAnswerSchema(
+          await this.#input.jsonFlag('"json_schema"', expected),
+          '"json_schema"',
+        )
+        : compileAnswerSchema(
+          await this.#input.value(resolve(this.#directory, expected)),
+          expected,
+        );
       this.#known.set(key, problemsOf);
     }
     return { expected, problemsOf };

@@ -80,8 +80,8 @@ async function readGoals(
   } else if (maxIterations !== undefined) throw new UsageError("--max-iterations needs --rubric");
   if (outputSchema !== undefined) {
     const schema = await input.value(outputSchema);
-    const { compileSchema } = await import("../../base/json_schema.ts");
-    goals.schema = { schema, check: compileSchema(schema, sourceName(outputSchema)) };
+    const { compileAnswerSchema } = await import("../../base/json_schema.ts");
+    goals.schema = { schema, check: compileAnswerSchema(schema, sourceName(outputSchema)) };
   }
   return goals;
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compileSchema } from "../../../lib/base/json_schema.ts";
+import { compileAnswerSchema, compileSchema } from "../../../lib/base/json_schema.ts";
 
 const problems = (schema, value) => compileSchema(schema, "s.json")(value);
 
@@ -66,4 +66,47 @@ Deno.test("the first ten problems each name a place and the rule", () => {
 
 Deno.test("a check that cannot end is an error, and no verdict", () => {
   assert.throws(() => problems({ $ref: "#" }, 1), /the check against s.json failed/);
+});
+
+Deno.test("a problem with a tuple's item quotes its rule", () => {
+  const tuple = [{ type: "integer" }];
+  for (const schema of [{ prefixItems: tuple }, { items: tuple }]) {
+    assert.deepEqual(problems(schema, ["a"]), ['/0: does not meet "type": "integer"']);
+  }
+});
+
+Deno.test("an answer's schema is refused if a slip would let wrong answers pass", () => {
+  const object = { type: "object", required: ["a"] };
+  for (
+    const [schema, problem] of [
+      [{ name: "x", strict: true, schema: object }, /"schema" at # .* would be ignored/],
+      [{ type: "object", total: { type: "number" } }, /under "properties"/],
+      [{ name: "string", total: "number" }, /any JSON would match/],
+      [{ type: "object", requried: ["a"] }, /Did you mean "required"/],
+      [
+        { properties: { a: { anyOf: [{ min_length: 1 }] } } },
+        /#\/properties\/a\/anyOf\/0.*"minLength"/,
+      ],
+    ]
+  ) assert.throws(() => compileAnswerSchema(schema, "s.json"), problem);
+  for (
+    const schema of [
+      {},
+      { $schema: "https://json-schema.org/draft/2020-12/schema", title: "Anything" },
+      {
+        ...object,
+        id: "a",
+        nullable: true,
+        note: "",
+        "x-ui": { type: "form" },
+        default: { type: "a" },
+      },
+      {
+        properties: {
+          types: { const: { requried: 1 } },
+          item: { discriminator: { propertyName: "k" } },
+        },
+      },
+    ]
+  ) compileAnswerSchema(schema, "s.json");
 });
