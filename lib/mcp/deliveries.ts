@@ -5,6 +5,7 @@ import { OrkError } from "../base/errors.ts";
 import { asNumber, asObject, asString, type Json } from "../base/json.ts";
 import {
   IDEMPOTENCY_WINDOW_MS,
+  isOver,
   type Run,
   type Runs,
   type TurnSettings,
@@ -106,7 +107,7 @@ export class Deliveries {
     { key, name }: { key: string; name: string },
   ): Promise<Receipt> {
     const now = runs.clock.now();
-    const { runId, marker } = await this.#recall(name, now) ?? {};
+    const { runId, marker } = await this.#recall(runs, name) ?? {};
     const isRetry = runId && (hasRequestId || await this.#awaitedCall(runId) === name);
     if (isRetry && await this.#rejoin(runs, runId)) return { runId, repeated: true };
 
@@ -139,10 +140,20 @@ export class Deliveries {
     return receipt;
   }
 
-  async #recall(name: string, now: number): Promise<Sent | undefined> {
-    for (const [other, { expiresAt }] of this.#sent) if (expiresAt < now) this.#sent.delete(other);
+  /** A record outlasts its window while its run is under way, since long work costs most. */
+  async #recall(runs: Runs, name: string): Promise<Sent | undefined> {
+    const now = runs.clock.now();
     const sent = this.#sent.get(name) ?? await this.#state.get(SENT, name);
-    return sent && sent.expiresAt >= now ? sent : undefined;
+    for (const [other, { expiresAt }] of this.#sent) {
+      if (expiresAt + IDEMPOTENCY_WINDOW_MS < now) this.#sent.delete(other);
+    }
+    if (!sent || sent.expiresAt >= now) return sent;
+    if (!sent.runId) return undefined;
+    const hasEnded = await runs.info(sent.runId).then(isOver, (error: unknown) => {
+      if (isNotFound(error)) return true;
+      throw error;
+    });
+    return hasEnded ? undefined : sent;
   }
 
   async #awaitedCall(runId: string): Promise<Json | undefined> {
@@ -153,10 +164,13 @@ export class Deliveries {
 
   /** Applies the rules to a turn that an earlier server began. Gives whether the run exists. */
   #rejoin(runs: Runs, runId: string): Promise<boolean> {
-    return this.#supervisor.takeOver(runs, runId, this.#rules)
-      .then(
-        () => true,
-        (error: unknown) => !(error instanceof OrkError && error.kind === "not-found"),
-      );
+    return this.#supervisor.takeOver(runs, runId, this.#rules).then(
+      () => true,
+      (error: unknown) => !isNotFound(error),
+    );
   }
+}
+
+function isNotFound(error: unknown): boolean {
+  return error instanceof OrkError && error.kind === "not-found";
 }

@@ -62,7 +62,7 @@ export async function serve(host: Host, settings: ServerSettings): Promise<void>
       return result.finally(() => underWay.delete(result));
     });
   }
-  server.server.onerror = (error) => void host.reporter.warn(protocolFault(error));
+  server.server.onerror = (error) => void host.reporter.warn(reasonOf(error));
 
   const { transport, ended, flush } = openStdio(host.context);
   // The SDK calls this before its own handler, which checks the arguments.
@@ -108,11 +108,4 @@ function toolsFor(state: ServerState): Tool[] {
     getPatch(state),
     getUsage(state),
   ];
-}
-
-// A parser's own words would quote the line, which may hold anything.
-function protocolFault(error: Error): string {
-  return ["SyntaxError", "ZodError"].includes(error.name)
-    ? "ignored a line of stdin that is not a JSON-RPC message"
-    : reasonOf(error);
 }

@@ -42,16 +42,22 @@ async function deliver(
   { settings, deliveries }: ServerState,
   { background, warnings }: Call,
   { input, ...delivery }:
-    & { input: { request_id?: string | undefined; files?: string[] | undefined } }
+    & {
+      input:
+        & { request_id?: string | undefined; files?: string[] | undefined }
+        & Record<string, unknown>;
+    }
     & Pick<Delivery, "runId" | "send">,
 ): Promise<z.input<typeof RECEIPT>> {
   const { roots, rules, budget, environment, vaults } = settings;
   const { files = [] } = input;
+  // A model that repeats a call may spell out an empty list that it had left out.
+  const call = { ...input, files: files.length > 0 ? files : undefined };
   const { runId, repeated } = await deliveries.deliver(background, {
     ...delivery,
-    lane: delivery.runId ?? JSON.stringify(input),
+    lane: delivery.runId ?? JSON.stringify(call),
     identity: async () => [
-      input,
+      call,
       rules.deny.map(({ text }) => text),
       ...files.length > 0 ? [await roots.fingerprint(files)] : [],
       // Servers with other settings share this machine's records, and would start another run.
@@ -112,7 +118,7 @@ export function startRun(state: ServerState): Tool {
       const { rules, budget, vaults, roots } = settings;
       const prompt = checkedPrompt(input.prompt);
       return await deliver(state, call, {
-        input,
+        input: { ...input, prompt },
         async send({ key, earlier, begin }): Promise<Receipt> {
           const files = await roots.mounts(input.files ?? []);
           warnings.push(...files.warnings);
@@ -189,7 +195,7 @@ export function sendMessage(state: ServerState): Tool {
       const { run_id: id } = input;
       const prompt = checkedPrompt(input.message);
       return await deliver(state, call, {
-        input,
+        input: { ...input, message: prompt },
         runId: id,
         async send({ earlier, unrecordedSince, begin }): Promise<Receipt> {
           const after = earlier === undefined ? unrecordedSince : Number(earlier);

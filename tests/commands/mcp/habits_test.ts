@@ -67,3 +67,10 @@ Deno.test("a tool's result is kept as it is, and becomes text if the client pars
     assert.equal((await mcp.wait(run_id)).answer, answer);
   }
 });
+
+Deno.test("a retry that spells out an empty list, or ends in a new line, is still a retry", async () => {
+  await using engine = await workspace();
+  await using mcp = await connect(engine);
+  const first = await mcp.start("helper", "hi");
+  assert.equal(await mcp.start("helper", "hi\n", { files: [], title: null }), first);
+});

@@ -71,6 +71,20 @@ Deno.test("closing stdin ends it, after its replies, and stdout has only the pro
   assert.equal(countOf(engine, "user.interrupt"), 0);
 });
 
+Deno.test("every request with an id gets a reply, however malformed", async () => {
+  await using engine = await workspace();
+  const { ended, close } = await spawn(engine, [
+    '{"jsonrpc":"2.0","id":1,"method":"ping","params":null}',
+    "",
+    '{"id":2,"method":"ping"}',
+    `[${toolCall(3, "start_run", { agent: "helper", prompt: "hi" })}]`,
+    '{"id":4,"result":{}}',
+  ]);
+  await close();
+  const replies = (await ended).replies.map(({ id, result, error }) => [id, result ?? error.code]);
+  assert.deepEqual(replies.sort(), [[1, {}], [2, -32600], [3, -32600]]);
+});
+
 Deno.test("SIGTERM ends it in the middle of a wait, and the run goes on", async () => {
   await using engine = await workspace({ script: heldScript().script });
   const run_id = await engine.detached("helper hi");

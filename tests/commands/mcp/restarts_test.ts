@@ -1,6 +1,7 @@
 // Calls that are repeated to a server that has restarted, or after their files have changed.
 import assert from "node:assert/strict";
 import { sha256Hex } from "../../../lib/base/crypto.ts";
+import { systemClock } from "../../../lib/system/clock.ts";
 import { tempDir } from "../../support/files.ts";
 import { connect, countOf, heldScript, unavailable, workspace } from "./support.ts";
 
@@ -120,4 +121,19 @@ Deno.test("a record in the first format is still found", async () => {
     `{"runId":"${run_id}","expiresAt":99999999999999}`,
   );
   assert.equal((await machine.call("send_message", input)).repeated, true);
+});
+
+Deno.test("a repeat long after the call gets its run only while that is under way", async () => {
+  const { script, release } = heldScript();
+  await using engine = await workspace({ script });
+  let skipped = 0;
+  const clock = { ...systemClock, now: () => Date.now() + skipped };
+  await using machine = await restarting({ ...engine, clock });
+  const start = () => machine.call("start_run", { agent: "helper", prompt: "hi" });
+  const { run_id } = await start();
+  skipped = 20 * 60_000;
+  assert.equal((await start()).run_id, run_id);
+  release();
+  await engine.ork(`runs tail ${run_id}`);
+  assert.notEqual((await start()).run_id, run_id);
 });

@@ -29,10 +29,8 @@ export async function connect(
       Promise.resolve(stdin.enqueue(new TextEncoder().encode(`${JSON.stringify(message)}\n`))),
     close: () => Promise.resolve(stdin.close()),
   };
-  context.stdout.write = (bytes) => {
-    const line = new TextDecoder().decode(bytes as Uint8Array);
-    return Promise.resolve(line ? transport.onmessage?.(JSON.parse(line)) : undefined);
-  };
+  context.stdout.write = (line) =>
+    Promise.resolve(transport.onmessage?.(JSON.parse(line as string)));
   const exit = runProgram(root, words(`mcp serve ${flags}`.trim()), context);
 
   const capabilities = user ? { elicitation: {} } : {};
