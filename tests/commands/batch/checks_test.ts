@@ -158,6 +158,7 @@ Deno.test("an expect that could not fail, or is misspelt, exits 2 before any run
       ["expect: {max_cost: cheap}", /max_cost/],
       ["expect: {max_duration: 5}", /a positive duration with a unit/],
       ["expect: {json_schema: gone.json}", /cannot read/],
+      ["expect: {json_schema: {requried: [a]}}", /Did you mean "required"/],
       ["expect: {json_schema: }", /json_schema/],
       ["expect: {rubric: Kind}", /a rubric needs --judge/],
     ] as const

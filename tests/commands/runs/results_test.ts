@@ -95,6 +95,14 @@ Deno.test("--output-schema prints the JSON alone, after up to two corrections", 
   }
 });
 
+Deno.test("a schema that would pass any answer starts no run", async () => {
+  await using engine = await workspace();
+  const { code } = await engine.ork("run helper hi --output-schema -", {
+    stdin: '{"total": "number"}',
+  });
+  assert.deepEqual([code, engine.workspace.logs.size], [2, 0]);
+});
+
 Deno.test("JSON events carry their run, and the result its status, answer and cost", async () => {
   await using engine = await workspace({
     script: (turn) => turn.say("done"),
