@@ -19,7 +19,8 @@ import type { RunSettings, TurnSettings } from "./settings.ts";
 import { type StartOptions, startRun } from "./start.ts";
 import { type Answers, checkAnswers, checkFirstAnswers, sendAnswers } from "./tools/answer.ts";
 import type { ToolCall } from "./tools/calls.ts";
-import type { Handlers } from "./tools/handlers.ts";
+import { Claims } from "./tools/claims.ts";
+import { type Handlers, MAYBE_DONE } from "./tools/handlers.ts";
 import { LocalCalls, type Outcome } from "./tools/local_calls.ts";
 
 export type RunsOptions = Omit<RunContext, "cache"> & Partial<RunContext> & EnvironmentDefaults;
@@ -107,6 +108,13 @@ export class Runs implements RunContext {
   /** Answers calls that the run waits on. Throws for a tool that is denied in it. */
   async answer(session: RunSession, answers: Answers): Promise<void> {
     checkAnswers(session, answers);
+    const claims = new Claims(this.state, session);
+    for (const { id } of answers.calls) {
+      // The log shows a call whose handler is at work as one that only waits.
+      if (await claims.progressOf(id)) {
+        await this.warn(`${id} has begun on this machine. ${MAYBE_DONE}`);
+      }
+    }
     await sendAnswers(this, session.id, answers);
     await checkFirstAnswers(this, session.id, answers);
   }

@@ -88,6 +88,17 @@ Deno.test("a call that is denied after it began is not reported as if it never r
   assert.match(engine.results[0], /^error: .*denied.*may or may not have had its effect/);
 });
 
+Deno.test("whoever denies a call is told if its handler has begun", async () => {
+  await using engine = await payer();
+  await engine.ork("run payer hi");
+  assert.equal((await engine.ork(`runs deny ${engine.id()}`)).stderr, "");
+  const running = engine.start(`run payer hi ${PAY}`);
+  await engine.started();
+  const { stderr } = await engine.ork(`runs deny ${engine.id()}`);
+  assert.match(stderr, /has begun on this machine.*may or may not have had its effect/);
+  await running.result;
+});
+
 Deno.test("after one signal the handler finishes, and its result is sent", async () => {
   for (const [signal, code] of [["interrupt", 130], ["terminate", 143]] as const) {
     await using engine = await payer();
