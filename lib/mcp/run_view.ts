@@ -15,7 +15,7 @@ import { type Call, NEXT } from "./tool.ts";
 const MOST_CALLS = 10;
 const LONGEST_DETAIL = 1000;
 
-export const STATUS = z.enum([...STATUS_FILTERS, "unmet"]).describe(
+export const STATUS = z.enum(STATUS_FILTERS).describe(
   "running and waiting are not over; waiting needs answer_call; unmet ended without meeting its " +
     "rubric. Only ok is a success",
 );

@@ -18,6 +18,8 @@ export type RunSummary = {
   waitingFor: string[] | undefined;
   /** Set while a run that was asked to stop still works. */
   stopping: true | undefined;
+  /** Set if the turn ended `ok`, but the work missed its rubric. */
+  unmet: true | undefined;
 };
 
 /** A row of `runs list`. */
@@ -49,6 +51,7 @@ export function summaryOf(
     subTask: { profile: agent.name ?? agent.id ?? "", title, sessionId: id },
     status: turnStatusOf(status),
     stopping: stopping || undefined,
+    unmet: status === "unmet" || undefined,
     startedAt,
     finishedAt,
     waitingFor: pending.length > 0 ? pending.map((call) => call.id) : undefined,

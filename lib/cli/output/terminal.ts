@@ -95,7 +95,7 @@ function cellPaint(column: Column | undefined, text: string, style: Style): Pain
 
 export function statusPaint(status: string, style: Style): Paint {
   if (/^(ok|active|healthy|valid|true|pass|ready)$/i.test(status)) return style.green;
-  if (/^(error|fail|failed|unhealthy|invalid|interrupted|conflict)$/i.test(status)) {
+  if (/^(error|fail|failed|unhealthy|invalid|interrupted|unmet|conflict)$/i.test(status)) {
     return style.red;
   }
   if (/^(running|stopping|rescheduling|paused|pending|waiting|warn)$/i.test(status)) {

@@ -13,8 +13,7 @@ export function runsView<Row extends RunSummary = RunSummary>(
     { header: "Agent", value: ({ subTask }) => subTask.profile },
     {
       header: "Status",
-      value: ({ status, waitingFor, stopping }) =>
-        !terminal ? status : waitingFor ? "waiting" : stopping ? "stopping" : status,
+      value: (run) => terminal ? shownStatus(run) : run.status,
       kind: "status",
     },
     {
@@ -26,6 +25,10 @@ export function runsView<Row extends RunSummary = RunSummary>(
   ];
   if (terminal) columns.push({ header: "Title", value: ({ subTask }) => subTask.title });
   return { columns, piped: "layout", headless: true };
+}
+
+function shownStatus({ status, waitingFor, stopping, unmet }: RunSummary): string {
+  return waitingFor ? "waiting" : stopping ? "stopping" : unmet ? "unmet" : status;
 }
 
 /** `runsView`, to which a terminal adds the cost, and a line for a failure or a wait. */

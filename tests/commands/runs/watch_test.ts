@@ -281,6 +281,8 @@ Deno.test("a run that missed its rubric is unmet after a restart too, and never 
   for (const _ of ["from the log", "from the cache"]) {
     const listed = await engine.ork("runs list --status unmet --json", { env: engine.env });
     assert.deepEqual(listed.json().map(({ error }) => error), ["the rubric is not met: rude"]);
+    const shown = await engine.ork("runs list --status unmet", { env: engine.env, terminal: true });
+    assert.match(shown.stdout, /helper +unmet/);
   }
   const second = engine.watch(hooks);
   await until(async () => (await engine.lines("got")).length > 1);
