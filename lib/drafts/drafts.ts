@@ -39,6 +39,7 @@ export class Drafts {
   /** The `agent` of a run's settings. Call `close` afterwards, even if this throws. */
   async stage(runs: Runs, draft: Draft, { hasDenials = false } = {}): Promise<StagedAgent> {
     const { agent, notes } = await (await import("./stage.ts")).stageDraft(runs, draft, {
+      input: this.#options.input,
       owner: this.#owner,
       hasDenials,
       onCreate: (collection) => this.#created.add(collection),

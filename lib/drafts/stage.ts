@@ -15,16 +15,19 @@ import { type Plan, planChanges } from "../apply/plan.ts";
 import type { PlanStep } from "../apply/plan_step.ts";
 import { locate, placeOf } from "../apply/problems.ts";
 import { withProject } from "../apply/project.ts";
+import { checkNewText } from "../apply/text_checks.ts";
 import { type Resolved, resolvedFrom, type Workspace } from "../apply/workspace.ts";
 import { write } from "../apply/writes.ts";
 import { sha256Hex } from "../base/crypto.ts";
 import type { JsonObject } from "../base/json.ts";
 import { listWords } from "../base/text.ts";
 import { DRAFT_KEY, type RunAgent, type Runs } from "../runs/mod.ts";
+import type { Input } from "../system/input.ts";
 import { OWNER_KEY } from "./clean_up.ts";
 import { digestOf, type Draft } from "./read.ts";
 
 export interface StageOptions {
+  input: Input;
   /** Marks the temporary resources. */
   owner: string;
   /** Whether its runs will deny tools. */
@@ -52,6 +55,7 @@ export async function stageDraft(
   options: StageOptions,
 ): Promise<StagedDraft> {
   const { steps, workspace } = await planChanges(runs.api, draft.manifests);
+  await checkNewText(options.input, steps);
   const fingerprint = await fingerprintOf(draft, { steps, workspace });
   const copies = new Copies(workspace, options);
   const own = steps.find(({ source }) => source === draft.agent.source)!;

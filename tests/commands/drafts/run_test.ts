@@ -18,6 +18,17 @@ const mcp = (policy: string) => ({
   }],
 });
 
+Deno.test("a draft that holds a token or a merge conflict is not sent", async () => {
+  await using project = await draftProject();
+  const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
+  for (const system of [`Use ${token}`, "<<<<<<< HEAD\nA\n=======\nB\n>>>>>>> main\n"]) {
+    await project.write("agents/triage.yaml", yaml(triage({ system })));
+    const { code, stderr, writes } = await project.ork("run agents/triage.yaml hi");
+    assert.deepEqual([code, writes, stderr.includes(token)], [2, [], false]);
+    assert.match(stderr, /triage.yaml:\d+.*(secret|merge conflict)/);
+  }
+});
+
 Deno.test("an edit of the prompt, model, tools and servers runs as overrides", async () => {
   await using project = await draftProject();
   const model = { id: "claude-opus-4-6", effort: "low" };
