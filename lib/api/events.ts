@@ -1,4 +1,5 @@
 // What a client says to a session, and where it listens.
+import { quote } from "../base/errors.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import type { ApiClient, ApiRequest } from "./client.ts";
 import { SESSION_EVENTS } from "./collections.ts";
@@ -75,6 +76,28 @@ export function sendEvents(
     action: "send events",
     signal,
   });
+}
+
+/** Large enough to be quick, and small enough that long tool results rarely overflow a reply. */
+export const EVENTS_PER_PAGE = 250;
+
+/** Asks for the second dialect: only it shows every harness's turn ends, real errors, and a span's model. */
+export function eventListRequest(
+  session: string,
+  { types, limit = EVENTS_PER_PAGE, order = "asc", signal }: {
+    types: readonly string[];
+    limit?: number | undefined;
+    order?: "asc" | "desc" | undefined;
+    signal: AbortSignal | undefined;
+  },
+): ApiRequest {
+  return {
+    path: SESSION_EVENTS.path(session),
+    query: { limit, order, "types[]": types },
+    beta: true,
+    action: `read the events of run ${quote(session)}`,
+    signal,
+  };
 }
 
 export interface StreamOptions {

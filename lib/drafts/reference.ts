@@ -14,7 +14,7 @@ export interface DraftReference {
 const MANIFEST = /^(.+?\.(?:ya?ml|md))(?:#(.*))?$/is;
 const EXPLICIT_PATH = /^\.{0,2}[\\/]/;
 
-export function parseDraftReference(text: string): DraftReference | undefined {
+function parseDraftReference(text: string): DraftReference | undefined {
   const label = text.trim();
   const [, path, name] = MANIFEST.exec(label) ?? [];
   return path === undefined ? undefined : { label, path, name };

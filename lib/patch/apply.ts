@@ -7,7 +7,7 @@ import type { GitOptions } from "../system/git_files.ts";
 import type { RecordKind, StateStore } from "../system/state.ts";
 import { type FileStat, statusOf } from "./diff.ts";
 import { execute } from "./execute.ts";
-import { planSteps, type Step, type Target } from "./plan.ts";
+import { type FileStep, planSteps, type TargetFolder } from "./plan.ts";
 import type { Part, RunPatch } from "./run_patch.ts";
 import { checkExists, checkGuess } from "./target.ts";
 
@@ -80,7 +80,8 @@ export async function applyPatch(patch: RunPatch, options: ApplyOptions): Promis
         await checkGuess(part, context);
       }
       const passed = new Set(all ? [] : await state.get(PASSED, key));
-      const isPassed = (step: Step): boolean => isUnmarked(step) && passed.has(conflictKey(step));
+      const isPassed = (step: FileStep): boolean =>
+        isUnmarked(step) && passed.has(conflictKey(step));
       plans.push({ part, key, earlier, isPassed, steps: await stepsFor(part, { earlier, all }) });
     }
     const isClean = patch.gaps.length === 0 &&
@@ -124,7 +125,7 @@ type Versions = ReadonlyMap<string, FileVersion | undefined>;
 async function stepsFor(
   part: Part,
   { earlier, all }: { earlier: Versions; all: boolean | undefined },
-): Promise<Step[]> {
+): Promise<FileStep[]> {
   const { change, root } = part;
   const files = change.files
     .map((file) =>
@@ -155,7 +156,7 @@ async function linkedTwins(files: readonly FileChange[], root: string): Promise<
 }
 
 /** With ork's own record of what was sent, a withheld file has no original, and so is never merged. */
-function withheldIn({ copy, change, list }: Part, earlier: Versions): Target["isWithheld"] {
+function withheldIn({ copy, change, list }: Part, earlier: Versions): TargetFolder["isWithheld"] {
   let sendable: Set<string> | undefined;
   return async (path) => {
     if (change.sent || earlier.get(path)) return false;
@@ -168,17 +169,17 @@ function withheldIn({ copy, change, list }: Part, earlier: Versions): Target["is
   };
 }
 
-function isUnmarked({ conflict, write }: Step): boolean {
+function isUnmarked({ conflict, write }: FileStep): boolean {
   return conflict !== undefined && !write;
 }
 
 /** A further change by the agent is a new conflict. */
-function conflictKey({ entry: { path, after } }: Step): string {
+function conflictKey({ entry: { path, after } }: FileStep): string {
   return `${after?.digest ?? "-"} ${path}`;
 }
 
 /** A conflict that wrote nothing stays open, so the change comes once the user has made way. */
-function recordOf(earlier: Versions, steps: readonly Step[]): AppliedFile[] {
+function recordOf(earlier: Versions, steps: readonly FileStep[]): AppliedFile[] {
   const versions = new Map(earlier);
   for (const { entry } of steps.filter((step) => !isUnmarked(step))) {
     if (entry.renamed) versions.set(entry.renamed.from, undefined);

@@ -4,9 +4,9 @@ import { cannot, OrkError, quote } from "../base/errors.ts";
 import { readChunks } from "../system/chunks.ts";
 import { versionOf } from "../system/file_versions.ts";
 import { removeTemporaries, writeFileAtomically } from "../system/files.ts";
-import { inTheWayOf, parentsOf, type Step } from "./plan.ts";
+import { type FileStep, inTheWayOf, parentsOf } from "./plan.ts";
 
-export async function execute(root: string, steps: readonly Step[]): Promise<void> {
+export async function execute(root: string, steps: readonly FileStep[]): Promise<void> {
   const written = steps.flatMap(({ write, entry }) => write ? entry.path : []);
   for (const folder of new Set(written.map((path) => dirname(join(root, path))))) {
     await removeTemporaries(folder);
@@ -40,7 +40,7 @@ async function checkUnchanged(path: string, digest: string | undefined): Promise
 
 async function writeFile(
   path: string,
-  { content, mode }: NonNullable<Step["write"]>,
+  { content, mode }: NonNullable<FileStep["write"]>,
 ): Promise<void> {
   await Deno.mkdir(dirname(path), { recursive: true }).catch(cannot("create", dirname(path)));
   if (content !== undefined) {

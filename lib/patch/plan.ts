@@ -12,14 +12,14 @@ import { mergeText } from "./merge.ts";
 import { type PatchEntry, withRenames } from "./renames.ts";
 import { fromByteString, readText } from "./text.ts";
 
-export interface Target {
+export interface TargetFolder {
   /** Absolute, with its links resolved. */
   root: string;
   /** Whether an existing file was kept from the agent. */
   isWithheld(path: string): Promise<boolean>;
 }
 
-export interface Step {
+export interface FileStep {
   entry: PatchEntry;
   /** Why the entry cannot be applied cleanly. With `write`, that content has conflict markers. */
   conflict?: string;
@@ -35,7 +35,7 @@ type LocalFile = FileVersion & { path: string; mode: number };
 class Conflict extends Error {}
 
 /** A step for each entry. One with no write, removal or conflict is applied already. */
-export async function planSteps(change: FolderChange, target: Target): Promise<Step[]> {
+export async function planSteps(change: FolderChange, target: TargetFolder): Promise<FileStep[]> {
   const entries = withoutBlockingMoves(await withRenames(change));
   let removals = new Set(
     entries.flatMap(({ path, after, renamed }) => renamed?.from ?? (after ? [] : path)),
@@ -44,7 +44,7 @@ export async function planSteps(change: FolderChange, target: Target): Promise<S
   // A new file may need the place of one that goes, so a removal that conflicts means a new plan.
   while (true) {
     const planner = new Planner(change, target, { removals, byFoldedName });
-    const steps: Step[] = [];
+    const steps: FileStep[] = [];
     for (const entry of entries) steps.push(await planner.stepFor(entry));
     const possible = new Set(steps.flatMap(({ remove }) => remove ?? [])).intersection(removals);
     if (possible.size === removals.size) return steps;
@@ -73,7 +73,7 @@ export function inTheWayOf(paths: readonly string[]): (file: string) => boolean 
 
 class Planner {
   readonly #change: FolderChange;
-  readonly #target: Target;
+  readonly #target: TargetFolder;
   readonly #removals: ReadonlySet<string>;
   /** All that the change asks for, possible or not. */
   readonly #removalsByFoldedName: Map<string, string[]>;
@@ -81,7 +81,7 @@ class Planner {
 
   constructor(
     change: FolderChange,
-    target: Target,
+    target: TargetFolder,
     { removals, byFoldedName }: {
       removals: ReadonlySet<string>;
       byFoldedName: Map<string, string[]>;
@@ -93,7 +93,7 @@ class Planner {
     this.#removalsByFoldedName = byFoldedName;
   }
 
-  async stepFor(entry: PatchEntry): Promise<Step> {
+  async stepFor(entry: PatchEntry): Promise<FileStep> {
     try {
       const { path, renamed } = entry;
       const step = await (renamed ? this.#rename(entry, renamed.from) : this.#edit(entry));
@@ -105,7 +105,7 @@ class Planner {
     }
   }
 
-  async #edit(entry: PatchEntry): Promise<Omit<Step, "entry">> {
+  async #edit(entry: PatchEntry): Promise<Omit<FileStep, "entry">> {
     const { path, before, after } = entry;
     const local = await this.#inspect(path, { forWriting: after !== undefined });
     if (!after) {
@@ -130,7 +130,7 @@ class Planner {
     };
   }
 
-  async #rename(entry: PatchEntry, from: string): Promise<Omit<Step, "entry">> {
+  async #rename(entry: PatchEntry, from: string): Promise<Omit<FileStep, "entry">> {
     const source = await this.#inspect(from, { forWriting: false });
     const existing = await this.#inspect(entry.path, { forWriting: true });
     const local = source ?? existing;

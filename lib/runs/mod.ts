@@ -3,7 +3,7 @@
 export { Runs } from "./runs.ts";
 export { type Cancellation, cancelRuns, isStopping, mayBeWorking } from "./cancel.ts";
 export { type FollowOptions, type Run, UnconfirmedError } from "./run.ts";
-export { isOver, type RunHistory, type RunInfo, type RunResult, type RunStatus } from "./result.ts";
+export { isOver, type RunHistory, type RunInfo, type RunResult } from "./result.ts";
 export {
   checkMetadata,
   DRAFT_KEY,
@@ -28,7 +28,6 @@ export {
   listRuns,
   runsAmong,
   selectRuns,
-  type SessionFilter,
   type SessionPage,
   sessionPages,
   type SessionSource,
@@ -72,7 +71,6 @@ export {
   type ToolResult,
   withoutPrefix,
 } from "./tools/calls.ts";
-export { canClaimCalls } from "./tools/claims.ts";
 export { commandHandler, type ToolCommand, unnamedTokenVariables } from "./tools/command.ts";
 export { customTool, losesInput, TOOL_LIMITS } from "./tools/declaration.ts";
 export { type Handler, handlerFor, type Handlers, MAYBE_DONE } from "./tools/handlers.ts";
@@ -106,7 +104,6 @@ export {
   type RunChange,
   WATCH_STATUSES,
   type WatchedRun,
-  type WatchStatus,
   watchStatusOf,
 } from "./watch/watched.ts";
 export { RunWatcher } from "./watch/watcher.ts";

@@ -1,10 +1,9 @@
 // When a run's tokens were spent, and at which model. The session has the true total, with neither.
 // The log has both, but only for the main agent's turns that ended in order.
-import { SESSION_EVENTS } from "../api/collections.ts";
+import { eventListRequest } from "../api/events.ts";
 import { pages, rowsIn } from "../api/paging.ts";
 import { readAgent } from "../api/resources/agent.ts";
 import { readTokenCounts } from "../api/resources/session.ts";
-import { quote } from "../base/errors.ts";
 import { asArray } from "../base/json.ts";
 import * as wire from "../base/wire.ts";
 import {
@@ -44,7 +43,6 @@ const TURN_TYPES = [
   "session.status_idle",
   "agent.turn_completed",
 ];
-const EVENTS_PER_PAGE = 250;
 
 /** The agents that a run can delegate to, as its session shows them. */
 export function membersOf({ raw }: RunSession): ReturnType<typeof readAgent>[] {
@@ -90,14 +88,7 @@ async function readLog(
   const { id, agent, status, archived_at, created_at = "", updated_at } = session;
   const members = membersOf(session);
   const types = members.length > 0 ? [...TURN_TYPES, "agent.tool_use"] : TURN_TYPES;
-  const request = {
-    path: SESSION_EVENTS.path(id),
-    query: { limit: EVENTS_PER_PAGE, order: "asc", "types[]": types },
-    // Only the second dialect names a span's model.
-    beta: true,
-    action: `read the events of run ${quote(id)}`,
-    signal,
-  };
+  const request = eventListRequest(id, { types, signal });
   const logged: Charge[] = [];
   const unlogged = new Set<Occasion>();
   let openTurn: Occasion | undefined;

@@ -32,6 +32,7 @@ async function runWith(files: object, { env = (_dir) => ({}) } = {}) {
 Deno.test("files are withheld by their names, and their look-alikes are sent", async () => {
   const secret = [
     ...["terraform.tfstate.backup", "x.tfstate.1700000000.backup", ".env-prod", ".env_local"],
+    ...["env.local", "terraform.tfvars"],
     ...["kubeconfig", ".vault-token", "prod.env", ".ENV", ".env~", "id_ed25519.bak", "a/tls.key"],
     ...[".docker/config.json", "home/.ssh/config", ".aws/credentials", "_netrc"],
     ...["#.env#", ".env copy", ".env copy 2", ".env - Copy", "a/.env (1)", ".id_rsa.swp"],

@@ -17,7 +17,7 @@ export const READ_FIELDS = [
 ];
 
 /** Claude Code's other fields, which an agent on the engine has no counterpart for. */
-export const UNREAD_FIELDS = [
+const UNREAD_FIELDS = [
   "color",
   "maxTurns",
   "skills",

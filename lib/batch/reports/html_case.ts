@@ -5,7 +5,7 @@ import { type CaseResult, describeCheck } from "../result.ts";
 import { type CaseRow, type CaseRuns, whyNotPassed } from "../summary.ts";
 import { badgeOf } from "./html_figures.ts";
 import { type Markup, markup } from "./markup.ts";
-import type { Step, Transcripts } from "./transcripts.ts";
+import type { TranscriptEntry, Transcripts } from "./transcripts.ts";
 import { seconds, tellingResult } from "./wording.ts";
 
 const LONGEST_GIST = 160;
@@ -125,7 +125,7 @@ function footerOf(equal: Results): Markup | false {
   return first !== undefined && markup`<footer>${first}${more}</footer>`;
 }
 
-function stepOf({ kind, member, text, tool = "a tool", output, isError }: Step): Markup {
+function stepOf({ kind, member, text, tool = "a tool", output, isError }: TranscriptEntry): Markup {
   const actor = kind === "tool" ? tool : ACTORS[kind];
   const result = output !== undefined &&
     textOf(isError ? "output error" : "output", output || "(no output)");

@@ -16,7 +16,7 @@ const LONGEST_TEXT = 1500;
 const TIME_LIMIT_MS = 30_000;
 const CONCURRENCY = 4;
 
-export interface Step {
+export interface TranscriptEntry {
   kind: "user" | "agent" | "answer" | "tool" | "error" | "note";
   /** The roster member who took the step. */
   member?: string | undefined;
@@ -28,7 +28,7 @@ export interface Step {
 }
 
 /** By run id. A run that was wanted and has no steps has the reason instead. */
-export type Transcripts = ReadonlyMap<string, Step[] | string>;
+export type Transcripts = ReadonlyMap<string, TranscriptEntry[] | string>;
 
 /**
  * One transcript for each agent in each row that some agent did not pass, from the first rows on.
@@ -41,7 +41,7 @@ export async function readTranscripts(runs: Runs, rows: readonly CaseRow[]): Pro
         result?.runId ? { id: result.runId, prompt, answer: result.answer } : []
       )
     );
-  const transcripts = new Map<string, Step[] | string>(
+  const transcripts = new Map<string, TranscriptEntry[] | string>(
     wanted.map(({ id }) => [id, `A report holds ${MOST_TRANSCRIPTS} transcripts at most.`]),
   );
   const late = new OrkError(`the engine took more than ${TIME_LIMIT_MS / 1000}s`);
@@ -70,15 +70,15 @@ export async function readTranscripts(runs: Runs, rows: readonly CaseRow[]): Pro
 function stepsOf(
   events: readonly RunEvent[],
   { prompt, answer }: Pick<CaseResult, "answer"> & { prompt: string },
-): Step[] {
+): TranscriptEntry[] {
   const isConversation = events.filter(({ type }) => type === "user_message").length > 1;
   const answering = events.findLast((event) =>
     event.type === "message" && !event.thread && shownText(event.text) === answer
   );
-  const steps: Step[] = [];
-  const calls = new Map<string | undefined, Step>();
+  const steps: TranscriptEntry[] = [];
+  const calls = new Map<string | undefined, TranscriptEntry>();
   for (const event of events) {
-    const add = (kind: Step["kind"], text: string, tool?: string): Step => {
+    const add = (kind: TranscriptEntry["kind"], text: string, tool?: string): TranscriptEntry => {
       const member = event.thread && (event.thread.agent ?? "a roster member");
       steps.push({ kind, member, text: abridge(text, LONGEST_TEXT), ...tool && { tool } });
       return steps.at(-1)!;
@@ -124,9 +124,9 @@ function inputText(input: Json | undefined): string {
   return Object.entries(input).map(([name, value]) => `${name}: ${asText(value)}`).join("\n");
 }
 
-function bounded(steps: Step[]): Step[] {
+function bounded(steps: TranscriptEntry[]): TranscriptEntry[] {
   const cut = steps.length - MOST_STEPS;
   if (cut <= 0) return steps;
-  const gap: Step = { kind: "note", text: `${countOf(cut, "step")} left out` };
+  const gap: TranscriptEntry = { kind: "note", text: `${countOf(cut, "step")} left out` };
   return steps.toSpliced(MOST_STEPS / 2, cut, gap);
 }

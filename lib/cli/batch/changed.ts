@@ -24,7 +24,7 @@ import {
 import { openBatchFor } from "./open.ts";
 import { planReports, saveReport } from "./reports.ts";
 
-interface Job extends ChangedAgent {
+interface AgentEval extends ChangedAgent {
   /** Unset for an agent that has no cases. */
   input: EvalInput | undefined;
   evaluation?: Evaluation;
@@ -67,12 +67,16 @@ export async function runChanged(
 }
 
 /** It reads every agent's cases, so that a mistake in the last is found before the first is paid for. */
-async function findJobs(cli: Cli, paths: readonly string[], flags: EvalFlags): Promise<Job[]> {
+async function findJobs(
+  cli: Cli,
+  paths: readonly string[],
+  flags: EvalFlags,
+): Promise<AgentEval[]> {
   const { input, messages } = cli;
   const project = await readProject(input, paths);
   const names = project.filter(({ kind }) => kind === KINDS.Agent).map(({ name }) => name);
   const files = await findCaseFiles(input, flags.cases, names);
-  const jobs: Job[] = [];
+  const jobs: AgentEval[] = [];
   const wanted = [...files.values()].map((cases) => flagsFor(cases, flags));
   const withheld = [flags, ...wanted].flatMap((
     { cases, results = [], outputDir = [], report = [] },
@@ -119,7 +123,7 @@ function flagsFor({ path, stem }: AgentCases, flags: EvalFlags): EvalFlags {
 }
 
 /** The caller closes the batches that it adds. */
-async function evaluateAll(cli: Cli, jobs: readonly Job[], batches: Batch[]): Promise<void> {
+async function evaluateAll(cli: Cli, jobs: readonly AgentEval[], batches: Batch[]): Promise<void> {
   const isText = cli.output.format === "text";
   for (const job of jobs) {
     const { input, draft, publishedId } = job;
@@ -135,12 +139,12 @@ async function evaluateAll(cli: Cli, jobs: readonly Job[], batches: Batch[]): Pr
   }
 }
 
-function verdictOf({ input, evaluation }: Job): string {
+function verdictOf({ input, evaluation }: AgentEval): string {
   if (!input) return "no cases";
   return !evaluation ? "not evaluated" : evaluation.summary.gate.passed ? "passed" : "failed";
 }
 
-async function printJobs({ output }: Cli, jobs: readonly Job[]): Promise<void> {
+async function printJobs({ output }: Cli, jobs: readonly AgentEval[]): Promise<void> {
   const agents = jobs.map((job) => ({
     agent: job.draft.agent.name,
     draft: job.draft.label,
@@ -160,7 +164,7 @@ async function printJobs({ output }: Cli, jobs: readonly Job[]): Promise<void> {
   });
 }
 
-function markdownOf(jobs: readonly Job[]): string {
+function markdownOf(jobs: readonly AgentEval[]): string {
   const list = jobs.map((job) =>
     `- ${code(job.draft.agent.name)}${job.publishedId ? "" : " (new)"}: ${verdictOf(job)}\n`
   );

@@ -8,7 +8,7 @@ export const COMMANDS = {
   "/help": { argument: "", summary: "List the commands and keys" },
   "/file": { argument: "PATH", summary: "Attach a file to the next message" },
   "/diff": { argument: "", summary: "Show what the agent has changed in your code" },
-  "/apply": { argument: "", summary: "Merge those changes into your folder" },
+  "/apply": { argument: "[--merge]", summary: "Merge those changes into your folder" },
   "/download": { argument: "[DIR]", summary: "Save the files that the agent has made" },
   "/cost": { argument: "", summary: "Show this run's tokens and cost" },
   "/new": { argument: "", summary: "Start a new run with the same agent" },
@@ -40,7 +40,11 @@ export function readEntry(text: string): Entry {
   if (isCommand(word) && (COMMANDS[word].argument || !argument)) {
     return { type: "command", name: word, argument };
   }
-  // Sending a mistyped command would cost a turn.
+  // Sending a mistyped command would cost a turn, as would two that were typed during a turn.
+  const lines = text.trimEnd().split("\n");
+  if (lines.length > 1 && lines.every((line) => readEntry(line).type === "command")) {
+    return { type: "slip", meant: lines };
+  }
   const meant = word && !argument ? nearMatches(word, Object.keys(COMMANDS)) : [];
   return meant.length > 0 ? { type: "slip", meant } : { type: "message" };
 }

@@ -1,6 +1,6 @@
 // `ork chat` on a terminal.
 import { ownerInName } from "../../api/temporary.ts";
-import { InterruptedError, OrkError, quote, UsageError } from "../../base/errors.ts";
+import { InterruptedError, invalidValue, OrkError, quote, UsageError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/near_matches.ts";
 import { checkedPrompt, type Run } from "../../runs/mod.ts";
 import { statIfPresent } from "../../system/files.ts";
@@ -144,12 +144,14 @@ class Conversation {
       case "/apply": {
         if (!run) throw new UsageError("there are no changes before the first message");
         const { applyAndReport, readPatch, showPatch } = await import("../runs/patch.ts");
-        const act = name === "/diff" ? showPatch : applyAndReport;
-        return await withOutputs(
-          cli,
-          { runId: run.id },
-          async (outputs) => act(cli, await readPatch(cli, outputs)),
-        );
+        if (!["", "--merge", "--all"].includes(argument)) {
+          throw invalidValue(name, argument, "--merge, --all or nothing");
+        }
+        const flags = { merge: argument === "--merge", all: argument === "--all" };
+        return await withOutputs(cli, { runId: run.id }, async (outputs) => {
+          const patch = await readPatch(cli, outputs);
+          await (name === "/diff" ? showPatch(cli, patch) : applyAndReport(cli, patch, flags));
+        });
       }
       case "/download": {
         if (!run) throw new UsageError("there are no files before the first message");

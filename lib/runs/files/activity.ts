@@ -1,6 +1,6 @@
 // What a run's log says about its files: who wrote what, and what the engine has registered.
 import { posix } from "node:path";
-import { SESSION_EVENTS } from "../../api/collections.ts";
+import { eventListRequest } from "../../api/events.ts";
 import { pages, rowsIn } from "../../api/paging.ts";
 import {
   type EventType,
@@ -11,7 +11,6 @@ import {
   type SessionEvent,
   timeOf,
 } from "../../api/resources/event.ts";
-import { quote } from "../../base/errors.ts";
 import { asObject, asString, type Json } from "../../base/json.ts";
 import { digestOf } from "../../system/file_versions.ts";
 import { NOTE_MARK } from "../log/events.ts";
@@ -72,7 +71,6 @@ const TYPES: EventType[] = [
   "session.status_idle",
   "session.status_terminated",
 ];
-const EVENTS_PER_PAGE = 250;
 
 const READ_ONLY_TOOLS = ["read", "glob", "grep", "list", "web_fetch", "web_search"];
 const RECEIPT = /ork: saved (\S+) \(([\da-f]{16}|-)\), changed files: \d+$/gm;
@@ -146,13 +144,7 @@ async function* eventRows(
   id: string,
   types: readonly string[],
 ): AsyncGenerator<Json> {
-  const request = {
-    path: SESSION_EVENTS.path(id),
-    query: { limit: EVENTS_PER_PAGE, order: "asc", "types[]": types },
-    beta: true,
-    action: `read the events of run ${quote(id)}`,
-    signal,
-  };
+  const request = eventListRequest(id, { types, signal });
   for await (const page of pages(api, request)) yield* rowsIn(page);
 }
 

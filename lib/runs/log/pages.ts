@@ -1,7 +1,6 @@
-// Reading a log from the event list. Reads ask for the second dialect: only it shows every harness's
-// turn ends and real errors.
+// Reading a log from the event list.
 import type { ApiRequest } from "../../api/client.ts";
-import { SESSION_EVENTS } from "../../api/collections.ts";
+import { eventListRequest, EVENTS_PER_PAGE } from "../../api/events.ts";
 import { hasMore, pages, rowsIn } from "../../api/paging.ts";
 import {
   type EventType,
@@ -10,7 +9,6 @@ import {
   type SessionEvent,
   timeOf,
 } from "../../api/resources/event.ts";
-import { quote } from "../../base/errors.ts";
 import type { RunContext } from "../context.ts";
 
 export interface LogQuery {
@@ -26,22 +24,13 @@ export interface LogPage {
   more: boolean;
 }
 
-/** Large enough to be quick, and small enough that long tool results rarely overflow a reply. */
-const USUAL_PAGE = 250;
-
 /** The log's pages, oldest first unless `order` says otherwise. */
 export async function* logPages(
   { api, signal }: RunContext,
-  { id, types, limit = USUAL_PAGE, retryIf, order = "asc" }: LogQuery & { order?: "asc" | "desc" },
+  query: LogQuery & { order?: "asc" | "desc" },
 ): AsyncGenerator<LogPage> {
-  const request = {
-    path: SESSION_EVENTS.path(id),
-    query: { limit, order, "types[]": types },
-    beta: true,
-    action: `read the events of run ${quote(id)}`,
-    signal,
-    ...retryIf && { retryIf },
-  };
+  const { id, types, retryIf } = query;
+  const request = { ...eventListRequest(id, { ...query, signal }), ...retryIf && { retryIf } };
   for await (const page of pages(api, request)) {
     // A server may ignore `types`.
     const events = rowsIn(page).flatMap((row) => readEvent(row) ?? [])
@@ -70,7 +59,7 @@ export async function* logEnd(
     if (start >= 0) return yield newest.slice(start);
     if (newest.length > MOST_EVENTS_HELD) break;
   }
-  for await (const { events } of logPages(context, { ...query, limit: USUAL_PAGE })) {
+  for await (const { events } of logPages(context, { ...query, limit: EVENTS_PER_PAGE })) {
     yield events;
   }
 }

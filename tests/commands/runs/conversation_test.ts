@@ -239,8 +239,14 @@ Deno.test("/diff shows the changes to the folder, and /apply merges them, turn b
   assert.match(await chat.say("first", "/diff"), /^-old\n\+first$/m);
   assert.match(await chat.say("/apply"), /M a.txt\nChanged 1 file in this folder/);
   await chat.say("second", "/apply");
-  await chat.leave();
   assert.equal(await dir.read("app/a.txt"), "second\n");
+  await Deno.writeTextFile(dir.join("app/a.txt"), "mine\n");
+  assert.match(await chat.say("third", "/apply --marge"), /--merge, --all or nothing/);
+  await chat.enter("/new\\");
+  assert.match(await chat.say("/diff"), /Did you mean .*\/new.* or .*\/diff/);
+  await chat.say("/apply --merge");
+  await chat.leave();
+  assert.match(await dir.read("app/a.txt"), /^<{7}.*\nmine\n[^]*third\n>{7}/);
 });
 
 Deno.test("/new starts another run, which asks again and keeps the denials", async () => {
