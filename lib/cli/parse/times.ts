@@ -1,7 +1,7 @@
 // Flags that name a time: an age such as `7d`, a date, or an RFC 3339 time.
 import type { Period } from "../../api/period.ts";
 import { invalidValue, UsageError } from "../../base/errors.ts";
-import { dayBounds } from "../../base/time_zone.ts";
+import { dayBounds, dayOf } from "../../base/time_zone.ts";
 import { completedWith, type Flag, parsedOption } from "./options.ts";
 
 /** A time that may depend on the present or on the user's zone, in milliseconds since the epoch. */
@@ -20,7 +20,8 @@ const UNIT_MS: Readonly<Record<string, number>> = {
   d: DAY_MS,
   w: 7 * DAY_MS,
 };
-const FORMS = "an age such as 7d or 12h, a date such as 2026-09-01, or a time with its zone " +
+const FORMS =
+  "an age such as 7d or 12h, today, a date such as 2026-09-01, or a time with its zone " +
   "such as 2026-09-01T09:30:00Z";
 
 const COMMON_AGES = ["12h", "7d", "30d"];
@@ -79,6 +80,7 @@ function parseMoment(
   if (text === "") return undefined;
   const age = ageOf(text);
   if (age !== undefined) return (now) => now - age;
+  if (text === "today") return (now, zone) => dayBounds(dayOf(now, zone), zone)[edgeOfDay];
   const [, date = "", clock] = DATE_AND_TIME.exec(text.toUpperCase()) ?? [];
   const time = Date.parse(clock ? `${date}T${clock}` : date);
   // `Date.parse` would take 30 February for a day in March.

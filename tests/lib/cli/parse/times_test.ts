@@ -34,6 +34,13 @@ Deno.test("--until includes the whole of a date, and must come after --since", (
   assert.throws(() => period("1d", "7d"), /must be earlier than --until/);
 });
 
+Deno.test("today is the day in the user's zone", () => {
+  assert.deepEqual(period("today", "today", "Pacific/Kiritimati"), [
+    "2026-09-14T10:00:00.000Z",
+    "2026-09-15T10:00:00.000Z",
+  ]);
+});
+
 Deno.test("a time that could mean two things, or nothing, is refused", () => {
   const texts = ["7", "-7d", "1mo", "01/02/2026", "2026-09-01T09:30", "2026-02-30", "2026-13-01"];
   for (const text of [...texts, "2026-09-01T25:00Z", "2026-02-30T01:00Z", "yesterday"]) {
