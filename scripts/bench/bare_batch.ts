@@ -1,4 +1,5 @@
-// The least that a batch can do: create, send and stream. Takes the counts of cases and of jobs.
+// The least that a batch can do: create, send, stream, and read the tokens, which only the session has
+// whole. Takes the counts of cases and of jobs.
 const [cases = 0, jobs = 0] = Deno.args.map(Number);
 const { ORCA_REGISTRY_URL, ORCA_API_KEY = "", AGENT_ID, ENVIRONMENT_ID } = Deno.env.toObject();
 const sessions = `${ORCA_REGISTRY_URL}/v1/sessions`;
@@ -21,7 +22,8 @@ await Promise.all(Array.from({ length: jobs }, async () => {
       log += new TextDecoder().decode(bytes);
       if (log.includes("session.status_idle")) break;
     }
-    if (log.includes("billing")) answered++;
+    const { usage } = await (await fetch(`${sessions}/${id}`, { headers })).json();
+    if (log.includes("billing") && usage) answered++;
   }
 }));
 await Deno.stdout.write(new TextEncoder().encode(`${answered} answered\n`));

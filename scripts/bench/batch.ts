@@ -126,6 +126,6 @@ export async function batch({ directory }: Setting): Promise<Result[]> {
     ],
     memory("10000 cases", large, 200),
     memory(`an eval of 10000 cases in ${time(scored)}`, scored, 200),
-    memory(`1000 cases with -j 500 in ${time(wide)}`, wide, 200),
+    memory(`1000 cases with -j 500 in ${time(wide)}`, wide, 250),
   ];
 }

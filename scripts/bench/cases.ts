@@ -129,7 +129,8 @@ export const CASES: Readonly<Record<string, (setting: Setting) => Promise<Result
   async folder({ origin, directory }): Promise<Result[]> {
     const folder = join(directory, "folder");
     await Deno.mkdir(folder);
-    for (let n = 0; n < 100; n++) {
+    // A larger folder goes as one archive.
+    for (let n = 0; n < 90; n++) {
       await Deno.writeTextFile(join(folder, `${n}.txt`), "x".repeat(2000));
     }
     const words = ["run", "agent-1", "Begin.", "--dir", folder, "--detach"];

@@ -21,6 +21,7 @@ export function startServer(directory: string): Deno.HttpServer<Deno.NetAddr> {
       const data = Array.from({ length: end - start }, (_, offset) => agentAt(start + offset));
       return Response.json({ data, next_page: end < count ? String(end) : null });
     }
+    if (route.startsWith("/v1/agents/")) return Response.json(agentAt(1));
     if (route === "/v1/environments") {
       return Response.json({ data: [{ id: "env_1", name: "dev" }] });
     }
