@@ -43,6 +43,13 @@ export default function tail(cli: Cli): AnyCommand {
     const run = await (timeoutMs ? within(clock, timeoutMs, attaching) : attaching);
     if (!run) throw timedOut(cli, id, { timeoutMs });
     const transcript = await runTranscript(cli, run, flags);
-    requireOk(await watchToEnd(cli, run, { transcript, waitForOthers: !hasAnswers, timeoutMs }));
+    const waitForOthers = !hasAnswers;
+    const result = await watchToEnd(cli, run, { transcript, waitForOthers, timeoutMs });
+    // Whoever rejoins a `run --apply` has to learn that its changes are still to be applied.
+    if (run.hasMounts) {
+      const { handOver } = await import("../../lib/cli/runs/handover.ts");
+      await handOver(cli, run, { succeeded: result.status === "ok", mayHaveFiles: false });
+    }
+    requireOk(result);
   });
 }

@@ -61,9 +61,9 @@ export function describeTest({ agents, regression }: Summary, comparison: Compar
     const { detectableDrop: drop } = regression;
     return drop === null
       ? "This suite can show a case that stops passing, but is too small to show a fall in the rate."
-      : `This suite would usually catch a fall of ${
+      : `This suite may miss a fall in the pass rate of less than ${
         countOf(Math.round(drop * 100), "point")
-      } in the rate, and may miss less.`;
+      }.`;
   }
   const { pairs, test, pValue } = comparison;
   if (pairs === 0) return "No case can be compared.";
@@ -131,6 +131,8 @@ export function notesOn(
       formatCost(totalCostUsd)
     }.`,
     judge !== null && `Rubrics were model-judged by ${name(judge)}${judgeCost}.`,
+    Boolean(regression && agents.at(-1)?.comparison?.undecided.length) &&
+    "An undecided case may have got worse, but has too few verdicts to prove it alone.",
     total("errors") > 0 && "An error is a run or a check that broke. It never counts as a pass.",
     stopped !== null && `No more runs were started: ${STOP_REASONS[stopped]}.`,
     total("unpricedRuns") > 0 &&

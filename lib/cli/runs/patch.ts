@@ -19,6 +19,7 @@ import {
 } from "../../patch/mod.ts";
 import type { RunOutputs } from "../../runs/mod.ts";
 import { isDirectory } from "../../system/directories.ts";
+import { relativePath, workTreeOf } from "../../system/ignore_walk.ts";
 import { StateStore } from "../../system/state.ts";
 import type { Cli } from "../cli.ts";
 import type { Style } from "../output/style.ts";
@@ -69,7 +70,8 @@ export async function showPatch(
 ): Promise<void> {
   const { output, messages, context: { stdout } } = cli;
   if (!patch.isFinal) await messages.warn(`run ${patch.runId} is under way, so it may change more`);
-  const diffs = await diffsOfRun(patch);
+  const isForGit = output.format === "text" && !stat;
+  const diffs = await diffsOfRun(isForGit ? fromRepositoryTop(patch, cli.input.cwd) : patch);
   if (output.format !== "text") await output.print({ files: diffs.map(statOf) });
   else if (diffs.length === 0) await messages.note(`Run ${patch.runId} changed no files.`);
   else if (stat) {
@@ -85,6 +87,14 @@ export async function showPatch(
     }
   }
   if (patch.gaps.length > 0) throw new OrkError("the patch is incomplete", { hints: patch.gaps });
+}
+
+/** In a subfolder, `git apply` silently skips any path that does not start at the repository's top. */
+function fromRepositoryTop(patch: RunPatch, cwd: string): RunPatch {
+  const folder = patch.parts.length === 1 ? patch.parts[0]!.root : cwd;
+  const below = relativePath(workTreeOf(folder) ?? folder, folder);
+  const parts = patch.parts.map((part) => ({ ...part, prefix: `${below}/${part.prefix}` }));
+  return below ? { ...patch, parts } : patch;
 }
 
 function painted({ kind, text }: PatchLine, { bold, cyan, green, red }: Style): string {

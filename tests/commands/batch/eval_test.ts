@@ -37,7 +37,7 @@ helper@2\t3/4\t75%\t30.1% to 95.4%\t1\t0\t$0.0035\tT\tT
 helper@2 against helper@1: 1 fixed, 1 broken
   broken: c (6/6 to 0/6)
   fixed: d (0/1 to 1/1)
-  This suite would usually catch a fall of 64 points in the rate, and may miss less.
+  This suite may miss a fall in the pass rate of less than 64 points.
 
 The table leaves out 10 confirming runs. In all, the eval cost $0.0157.
 

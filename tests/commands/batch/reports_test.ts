@@ -14,7 +14,10 @@ Deno.test("Markdown has the figures and the regressions, and foreign text only a
     /^## Eval of `helper@2`\n\n\*\*Gate failed: 1 case that used to pass now fails/,
   );
   assert.match(text, /^\| `helper@2` \| 2\/5 \| 40% \| 11.8% to 76.9% \| 2 \| 1 \| \$0.0043 \|/m);
-  assert.match(text, /1 fixed, 1 broken, 1 undecided\. This suite would usually catch/);
+  assert.match(
+    text,
+    /An undecided case may[^]*1 fixed, 1 broken, 1 undecided\. This suite may miss/,
+  );
   const page = marked.parse(text) as string;
   assert.match(page, /<li>broken: <code>\+a\|`b` &lt;i&gt; &quot;c&quot;<\/code>/);
   assert.doesNotMatch(page.replace(/<code[^]*?<\/code>/g, ""), /script|img|link|@|overloaded|<i>/);

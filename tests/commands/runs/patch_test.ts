@@ -492,3 +492,12 @@ Deno.test("the current folder stands in for one that moved only if it has its fi
   await user.ork("run more --session ID --apply", sub);
   assert.equal(user.texts(sub.cwd).fresh, "newer");
 });
+
+Deno.test("whoever rejoins a run is told of its changes, until they are applied", async () => {
+  await using user = await project(FILES);
+  user.agent(writes({ "a.txt": "new\n" }));
+  await user.ork("run helper fix --dir . --detach");
+  assert.match((await user.ork("runs tail ID")).stderr, /M a.txt[^]*Apply them: ork runs apply/);
+  await user.ork("runs apply ID");
+  assert.doesNotMatch((await user.ork("runs tail ID")).stderr, /Apply them/);
+});

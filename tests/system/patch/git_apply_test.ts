@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { diffsOf } from "../../../lib/patch/diff.ts";
 import { patchLines } from "../../../lib/patch/format.ts";
 import { fromByteString } from "../../../lib/patch/text.ts";
+import { project, writes } from "../../commands/runs/code_support.ts";
 import { changeBetween, readTree, type Tree, trees, writeTree } from "../../lib/patch/support.ts";
 import { tempDir } from "../../support/files.ts";
 import { git } from "./support.ts";
@@ -23,6 +24,20 @@ async function assertGitApplies(old: Tree, fresh: Tree) {
 
 Deno.test("git applies the patch of any change", async () => {
   await fc.assert(fc.asyncProperty(trees, trees, assertGitApplies), { seed: 3, numRuns: 150 });
+});
+
+Deno.test("git applies the patch of a repository's subfolder, there and at the top", async () => {
+  await using user = await project({ "a.txt": "old\n" });
+  await git(user.dir.path, "init");
+  user.agent(writes({ "a.txt": "new\n" }));
+  await user.ork("run helper fix --dir .");
+  const patch = user.dir.join("patch");
+  await Deno.writeTextFile(patch, (await user.ork("runs diff ID")).stdout);
+  for (const cwd of [user.root, user.dir.path]) {
+    await user.edit("a.txt", "old\n");
+    await git(cwd, "apply", patch);
+    assert.deepEqual(user.texts(), { "a.txt": "new\n" });
+  }
 });
 
 Deno.test("git applies a rewrite that is too long to compare, and a large binary file", async () => {
