@@ -11,7 +11,7 @@ import { type HandlerFlags, handlerOptions } from "../../lib/cli/runs/options.ts
 import { readTools } from "../../lib/cli/runs/tools.ts";
 import { handlerWords, howToAnswer, orkCommand } from "../../lib/cli/transcript/commands.ts";
 import { squeeze } from "../../lib/cli/transcript/format.ts";
-import { askForApproval } from "../../lib/cli/transcript/questions.ts";
+import { askForApproval, verbFor } from "../../lib/cli/transcript/questions.ts";
 import {
   type Answer,
   type Answers,
@@ -143,11 +143,7 @@ async function respond(
   const calls = answers.calls.filter((call) => !local.includes(call));
   if (calls.length > 0) await runs.answer(session, { ...answers, calls });
   for (const call of local) await runHere(cli, session, { call, handlers: handlers!, rerun });
-  const done = "result" in answers.answer
-    ? "Answered"
-    : isRefusal(answers.answer)
-    ? "Denied"
-    : "Approved";
+  const done = verbFor(answers.answer);
   await cli.output.print({ id, calls: answers.calls.map(callRecord) }, {
     piped: "layout",
     layout: () => answers.calls.map((call) => ({ line: `${done} ${describe(call)}` })),

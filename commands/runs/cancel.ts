@@ -26,6 +26,7 @@ import {
   mayBeWorking,
   type RunInfo,
   selectRuns,
+  shownStatusOf,
   summaryOf,
   turnStatusOf,
 } from "../../lib/runs/mod.ts";
@@ -119,7 +120,7 @@ async function matching(cli: Cli, flags: Flags): Promise<Targets> {
 
 function itemOf(run: RunInfo): string {
   const { profile, title } = summaryOf(run).subTask;
-  const status = isOver(run) ? "archived" : run.stopping ? "stopping" : run.status;
+  const status = isOver(run) ? "archived" : shownStatusOf(run);
   return [run.id, profile, status, title].join("  ").trimEnd();
 }
 

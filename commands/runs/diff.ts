@@ -13,8 +13,8 @@ export default function diff(cli: Cli): AnyCommand {
     summary: "Show what a run changed in the code that it was sent",
     effect: "reads",
     details: "It prints a patch that `git apply` takes, with paths from the top of the folder's " +
-      "Git repository, if it is in one. In a pipe, the default is the last run that was sent code from this folder. " +
-      "--json gives the figures of --stat.",
+      "Git repository, if it is in one. In a pipe, the default is the last run that was sent " +
+      "code from this folder. --json gives the figures of --stat.",
     examples: ["ork runs diff --stat", "ork runs diff ses_4D8N2VQ7KX1M5TRB9CZH | git apply"],
     prints: ["text", "json", "yaml"],
   })

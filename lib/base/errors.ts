@@ -52,6 +52,15 @@ export class SilentExit extends OrkError {
   }
 }
 
+/** Whether it is a failure to report. A `SilentExit` or a fault in ork must end the command instead. */
+export function isFailure(error: unknown): error is OrkError {
+  return error instanceof OrkError && !(error instanceof SilentExit);
+}
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof OrkError && error.kind === "not-found";
+}
+
 /** Ctrl-C, or a prompt that was abandoned. */
 export class InterruptedError extends SilentExit {
   constructor() {

@@ -10,8 +10,8 @@ const SECRET_FILE = new RegExp(
       String.raw`[._]netrc|\.(pypirc|pgpass|my\.cnf|git-credentials|htpasswd|s3cfg|dockercfg)`,
       String.raw`\.(vault[-_](token|pass(word)?)(\.txt)?|terraformrc|credentials\.json)`,
       String.raw`\.docker/config\.json|\.cargo/credentials(\.toml)?|\.gem/credentials`,
-      String
-        .raw`env\.local|terraform\.tfvars|credentials\.tfrc\.json|application_default_credentials\.json`,
+      String.raw`env\.local|terraform\.tfvars`,
+      String.raw`credentials\.tfrc\.json|application_default_credentials\.json`,
       String.raw`\.streamlit/secrets\.toml|\.(bash|zsh|psql|mysql|python|node_repl)_history`,
       String.raw`kubeconfig(\.ya?ml)?|id_(rsa|dsa|ecdsa|ed25519)(_sk)?`,
       String.raw`[^/]*\.(key|p12|pfx|jks|keystore|ppk|kdbx|keytab|kubeconfig|tfstate(\.\d+)?)`,

@@ -1,7 +1,7 @@
 // One run of a batch, started or resumed, and followed to its end.
 import { hasStatus } from "../api/errors.ts";
 import { isRetryable } from "../api/retry.ts";
-import { OrkError, SilentExit } from "../base/errors.ts";
+import { isFailure, OrkError } from "../base/errors.ts";
 import {
   type FollowOptions,
   IgnoredSettingError,
@@ -57,7 +57,7 @@ const TIMED_OUT = new DOMException("the case's time is up", "TimeoutError");
 
 /** Whether an error is one case's own. Any other would meet every case, and ends the batch. */
 export function isCaseFault(error: unknown): error is OrkError {
-  return error instanceof OrkError && !(error instanceof SilentExit) && error.kind !== "auth" &&
+  return isFailure(error) && error.kind !== "auth" &&
     !(error instanceof IgnoredSettingError);
 }
 

@@ -3,6 +3,7 @@
 import { asObject, asString, type Json } from "../base/json.ts";
 import { UsageError } from "../base/errors.ts";
 import type { Runs, RunSession } from "../runs/mod.ts";
+import { DAY_MS } from "../system/clock.ts";
 import type { RecordKind, StateStore } from "../system/state.ts";
 import { BATCH_KEY } from "./earlier_runs.ts";
 import { batchOfFile, ResultsFile } from "./results_file.ts";
@@ -43,8 +44,6 @@ export async function noteProgress(
 ): Promise<void> {
   await state.set(PROGRESS, batch, { results });
 }
-
-const DAY_MS = 86_400_000;
 
 /**
  * Tells whether a batch may yet be resumed, and so needs a run. One that this machine cannot tell of,

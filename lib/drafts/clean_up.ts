@@ -14,7 +14,7 @@ import { everyRow } from "../api/names.ts";
 import { listAll } from "../api/paging.ts";
 import { readCommonFields } from "../api/resources/common.ts";
 import { ownerOf } from "../api/temporary.ts";
-import { OrkError, SilentExit } from "../base/errors.ts";
+import { isFailure, OrkError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import { hasStarted, type Runs, type RunSession, sessionPages } from "../runs/mod.ts";
 
@@ -107,7 +107,7 @@ export async function removeLeftovers(
       await remove(runs, leftover);
       removed.push(leftover);
     } catch (error) {
-      if (!(error instanceof OrkError) || error instanceof SilentExit) throw error;
+      if (!isFailure(error)) throw error;
       if (!hasStatus(error, 404)) failures.push(error);
     }
   }

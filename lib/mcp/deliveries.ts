@@ -1,7 +1,7 @@
 // Sends each message once, although a client that got no reply may repeat its call, even to a
 // server that has restarted since.
 import { sha256Hex } from "../base/crypto.ts";
-import { OrkError } from "../base/errors.ts";
+import { isNotFound } from "../base/errors.ts";
 import { asNumber, asObject, asString, type Json } from "../base/json.ts";
 import {
   IDEMPOTENCY_WINDOW_MS,
@@ -169,8 +169,4 @@ export class Deliveries {
       (error: unknown) => !isNotFound(error),
     );
   }
-}
-
-function isNotFound(error: unknown): boolean {
-  return error instanceof OrkError && error.kind === "not-found";
 }

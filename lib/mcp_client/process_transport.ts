@@ -8,6 +8,7 @@ import { Buffer } from "node:buffer";
 import { quote, reasonOf } from "../base/errors.ts";
 import { MAX_FRAME_BYTES } from "../base/limits.ts";
 import { unnamedTokenVariables } from "../runs/mod.ts";
+import { unset } from "../system/subprocess.ts";
 import type { Host, StdioServer } from "./config.ts";
 
 const KEPT_STDERR = 8000;
@@ -41,8 +42,6 @@ export class ProcessTransport implements Transport {
   start(): Promise<void> {
     const { command, args, env, cwd } = this.#server;
     const { context, hiddenVariables } = this.#host;
-    const unset = (names: readonly string[]): Record<string, undefined> =>
-      Object.fromEntries(names.map((name) => [name, undefined]));
     const explain = (error: unknown): string =>
       error instanceof Deno.errors.NotFound
         ? `the program ${quote(command)} or the folder ${quote(cwd)} was not found`

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import type { FileVersion } from "../system/file_versions.ts";
 import type { FileDiff } from "./diff.ts";
-import { toByteString } from "./text.ts";
+import { fromByteString, toByteString } from "./text.ts";
 
 const BASE85 =
   "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
@@ -14,6 +14,11 @@ export interface PatchLine {
   kind: "header" | "hunk" | "data";
   /** A byte string, without its newline. */
   text: string;
+}
+
+/** The lines as a patch file has them. */
+export function patchBytes(lines: readonly PatchLine[]): Uint8Array {
+  return fromByteString(lines.map(({ text }) => `${text}\n`).join(""));
 }
 
 /** With `binaryData` false, a binary file is only named, as a reader wants it. */

@@ -4,7 +4,7 @@
 import pLimit from "p-limit";
 import { interruptEvent, sendEvents } from "../api/events.ts";
 import { DEFAULT_HARNESS } from "../api/setup_warnings.ts";
-import { OrkError } from "../base/errors.ts";
+import { isNotFound, OrkError } from "../base/errors.ts";
 import type { RecordKind } from "../system/state.ts";
 import { fetchAgent } from "./agents.ts";
 import type { RunContext } from "./context.ts";
@@ -123,7 +123,7 @@ async function whyDeletionFails(
     ({ agent }) => agent.metadata.harness,
     (error: unknown) => {
       // The agent may have been deleted in an attempt to stop its runs.
-      if (!(error instanceof OrkError && error.kind === "not-found")) throw error;
+      if (!isNotFound(error)) throw error;
     },
   ) ?? DEFAULT_HARNESS;
   if (harness === DEFAULT_HARNESS) return undefined;

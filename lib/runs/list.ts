@@ -5,7 +5,7 @@ import { hasStatus } from "../api/errors.ts";
 import { ROLE_KEY } from "../api/metadata.ts";
 import { hasMore, LARGEST_PAGE, pages, rowsIn } from "../api/paging.ts";
 import { createdWithin, isWithin, type Period } from "../api/period.ts";
-import { OrkError, SilentExit } from "../base/errors.ts";
+import { isFailure, OrkError } from "../base/errors.ts";
 import { countOf } from "../base/text.ts";
 import type { RunContext } from "./context.ts";
 import { PriceList } from "./cost/prices.ts";
@@ -220,9 +220,7 @@ export async function* runsAmong(
         next,
         (session) =>
           readListed(paced, session, query).catch((error: unknown) => {
-            if (!(error instanceof OrkError) || error instanceof SilentExit) {
-              throw error;
-            }
+            if (!isFailure(error)) throw error;
             // A 404 is a run that was deleted after it was listed.
             if (!hasStatus(error, 404)) failures.push({ id: session.id, error });
           }),

@@ -20,10 +20,10 @@ export interface Message {
 /** The engine's limit on a JSON body. */
 const MAX_MESSAGE_BYTES = MIB;
 
-/** The prompt, trimmed. Check it before a session is made that would stay empty. */
-export function checkedPrompt(text: string): string {
+/** The prompt, trimmed. Check it before a session is made that would stay empty. `ifEmpty` are hints. */
+export function checkedPrompt(text: string, { ifEmpty = [] }: { ifEmpty?: string[] } = {}): string {
   const prompt = text.trim();
-  if (prompt === "") throw new UsageError("the prompt is empty");
+  if (prompt === "") throw new UsageError("the prompt is empty", { hints: ifEmpty });
   if (new TextEncoder().encode(JSON.stringify(prompt)).length > MAX_MESSAGE_BYTES - 100) {
     throw new UsageError(`the prompt is larger than ${describeLimit(MAX_MESSAGE_BYTES)}`, {
       hints: ["Attach long material with --file."],

@@ -3,7 +3,7 @@
 export { Runs } from "./runs.ts";
 export { type Cancellation, cancelRuns, isStopping, mayBeWorking } from "./cancel.ts";
 export { type FollowOptions, type Run, UnconfirmedError } from "./run.ts";
-export { isOver, type RunHistory, type RunInfo, type RunResult } from "./result.ts";
+export { isOver, type RunHistory, type RunInfo, type RunResult, shownStatusOf } from "./result.ts";
 export {
   checkMetadata,
   DRAFT_KEY,
@@ -99,13 +99,7 @@ export { spareUpload, Uploads } from "./files/uploads.ts";
 
 export { RECENT_MS } from "./watch/board.ts";
 export { type Hook, Hooks } from "./watch/hooks.ts";
-export {
-  changeOf,
-  type RunChange,
-  WATCH_STATUSES,
-  type WatchedRun,
-  watchStatusOf,
-} from "./watch/watched.ts";
+export { changeOf, type RunChange, WATCH_STATUSES, type WatchedRun } from "./watch/watched.ts";
 export { RunWatcher } from "./watch/watcher.ts";
 export { RunWorker, type WorkerOptions } from "./watch/worker.ts";
 export { checkWorker } from "./watch/worker_checks.ts";

@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import { FILES, itemPath, SESSIONS } from "../api/collections.ts";
 import { hasStatus } from "../api/errors.ts";
-import { OrkError, quote, SilentExit } from "../base/errors.ts";
+import { isFailure, OrkError, quote } from "../base/errors.ts";
 import { CONCURRENT_PROBES, runsAmong, type SessionPage, sessionPages } from "./list.ts";
 import type { RunContext } from "./context.ts";
 import { isRunUpload, unusedAmong } from "./files/uploads.ts";
@@ -110,7 +110,7 @@ async function succeeding<T>(
     items,
     (item) =>
       work(item).catch((error: unknown) => {
-        if (!(error instanceof OrkError) || error instanceof SilentExit) throw error;
+        if (!isFailure(error)) throw error;
         if (!hasStatus(error, 404)) failures.push(error);
         return false;
       }),

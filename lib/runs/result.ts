@@ -52,6 +52,13 @@ export function isOver({ status }: { status: RunStatus }): boolean {
   return status !== "running" && status !== "waiting";
 }
 
+/** For a person, to whom a run that was asked to stop and still works is not just `running`. */
+export function shownStatusOf(
+  { status, stopping }: Pick<RunInfo, "status" | "stopping">,
+): RunStatus | "stopping" {
+  return stopping ? "stopping" : status;
+}
+
 export function infoOf(
   { session, state, ending, error }: Pick<Probe, "session" | "state" | "ending" | "error">,
   pending: readonly ToolCall[] = ending ? [] : state.pending,

@@ -1,7 +1,7 @@
 // The handle of one run: send it messages, read its events, and get its result.
 import { interruptEvent, sendEvents } from "../api/events.ts";
 import { isRetryable } from "../api/retry.ts";
-import { OrkError, reasonOf, SilentExit } from "../base/errors.ts";
+import { isFailure, OrkError, reasonOf } from "../base/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import { Deadline, within } from "../system/clock.ts";
 import type { RunContext } from "./context.ts";
@@ -258,7 +258,7 @@ export class Run {
       const reply = asObject(await sendOnce(context, sending));
       this.#confirm(prompt, asString(asObject(asArray(reply.data ?? reply.events)[0]).id));
     } catch (error) {
-      const wasRefused = error instanceof OrkError && !(error instanceof SilentExit) &&
+      const wasRefused = isFailure(error) &&
         !isRetryable(error) && !context.signal?.aborted;
       if (!wasRefused) throw new UnconfirmedError(this, error);
       this.#unconfirmed = undefined;

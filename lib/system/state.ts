@@ -2,6 +2,7 @@
 // read-only, as in a container, so callers must take the safe side when a record is absent.
 import { sha256Hex } from "../base/crypto.ts";
 import { type Json, parseJson } from "../base/json.ts";
+import { DAY_MS } from "./clock.ts";
 import type { Context } from "./context.ts";
 import { writeFileAtomically } from "./files.ts";
 import { withLock } from "./lock.ts";
@@ -19,7 +20,6 @@ type Machine = Pick<Context, "env" | "os" | "clock">;
 
 /** Each version has its own folder, so an older ork never misreads a newer one's records. */
 const VERSION = "v1";
-const DAY_MS = 86_400_000;
 const SWEEP_MARKER = ".swept";
 
 /** `undefined` for a user with no home. */

@@ -61,6 +61,14 @@ export function shellCommand(os: typeof Deno.build.os, line: string): ShellComma
     : { program: "/bin/sh", args: ["-c", 'eval "$ORK_SHELL_COMMAND"'], env };
 }
 
+/** A shell's exit statuses for a command that is not executable, and for one that is not found. */
+export const NOT_STARTED: readonly number[] = [126, 127];
+
+/** The part of a child's `env` that keeps these variables from it. */
+export function unset(names: readonly string[]): Record<string, undefined> {
+  return Object.fromEntries(names.map((name) => [name, undefined]));
+}
+
 /** A `RunProcess` whose children start from the given environment. */
 export function processRunner(environment: () => Record<string, string>): RunProcess {
   return async (program, args, options = {}) => {

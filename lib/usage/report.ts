@@ -4,7 +4,7 @@ import { SESSIONS, TRIGGER_SESSIONS, TRIGGERS } from "../api/collections.ts";
 import { hasStatus } from "../api/errors.ts";
 import { LARGEST_PAGE, listAll, pages, rowsIn } from "../api/paging.ts";
 import { isWithin, type Period } from "../api/period.ts";
-import { OrkError } from "../base/errors.ts";
+import { isNotFound } from "../base/errors.ts";
 import { dayOf } from "../base/time_zone.ts";
 import {
   addCosts,
@@ -158,7 +158,7 @@ function storedModelOf(runs: Runs, { agent }: RunSession): Promise<unknown> {
   const key = `model of ${agent.id}@${agent.version}`;
   const loading = runs.cache.get(key) ??
     fetchAgent(runs, agent).then(({ agent }) => agent.model.id, (error: unknown) => {
-      if (!(error instanceof OrkError && error.kind === "not-found")) throw error;
+      if (!isNotFound(error)) throw error;
     });
   runs.cache.set(key, loading);
   return loading;

@@ -6,7 +6,7 @@ import { asText } from "../../../lib/base/json.ts";
 import type { Cli } from "../../../lib/cli/cli.ts";
 import { type Column, type ReplyView, tableOf } from "../../../lib/cli/output/view.ts";
 import { runsFor } from "../../../lib/cli/runs/connect.ts";
-import { lastRunOf, type Runs } from "../../../lib/runs/mod.ts";
+import { lastRunOf, type Runs, shownStatusOf } from "../../../lib/runs/mod.ts";
 
 const CONCURRENT_READS = 10;
 
@@ -48,7 +48,7 @@ export async function withResults(
 async function resultOf(runs: Runs, triggerId: string): Promise<string | undefined> {
   try {
     const run = await lastRunOf(runs, triggerId);
-    return run?.stopping ? "stopping" : run?.status;
+    return run && shownStatusOf(run);
   } catch (error) {
     runs.signal?.throwIfAborted();
     if (!(error instanceof OrkError)) throw error;

@@ -4,7 +4,7 @@ import { reasonOf } from "../../base/errors.ts";
 import type { Runs } from "../../runs/mod.ts";
 import { Deadline } from "../../system/clock.ts";
 import type { Context } from "../../system/context.ts";
-import { shellCommand } from "../../system/subprocess.ts";
+import { NOT_STARTED, shellCommand, unset } from "../../system/subprocess.ts";
 import type { CaseResult } from "../result.ts";
 import type { Evidence } from "./evidence.ts";
 import type { CommandPlace } from "./check.ts";
@@ -23,8 +23,6 @@ export interface CommandSetting extends Pick<Context, "run" | "os" | "cwd"> {
 const LIMIT_MINUTES = 5;
 const LONGEST_DETAIL = 500;
 const DETAIL_HEAD = 150;
-/** With these a shell says that it could not run the program. */
-const NOT_STARTED = [126, 127];
 
 interface Request {
   command: string;
@@ -71,7 +69,7 @@ async function execute(
     const { code } = await run(program, args, {
       cwd: scratch.cwd,
       env: {
-        ...Object.fromEntries(hiddenVariables.map((name) => [name, undefined])),
+        ...unset(hiddenVariables),
         ORK_CASES_DIR: directory,
         ...scratch.env,
         ...env,

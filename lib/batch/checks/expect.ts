@@ -147,17 +147,14 @@ class SchemaReader {
     let problemsOf = this.#known.get(key);
     if (!problemsOf) {
       const { compileAnswerSchema } = await import("../../base/json_schema.ts");
-      problemsOf = typeof expected !== "string"
-        ? compileAnswerSchema(expected, '"json_schema"')
-        : expected.trimStart().startsWith("{")
-        ? compileAnswerSchema(
-          await this.#input.jsonFlag('"json_schema"', expected),
-          '"json_schema"',
-        )
-        : compileAnswerSchema(
-          await this.#input.value(resolve(this.#directory, expected)),
-          expected,
-        );
+      const isPath = typeof expected === "string" && !expected.trimStart().startsWith("{");
+      const source = isPath ? expected : '"json_schema"';
+      const schema = isPath
+        ? await this.#input.value(resolve(this.#directory, expected))
+        : typeof expected === "string"
+        ? await this.#input.jsonFlag(source, expected)
+        : expected;
+      problemsOf = compileAnswerSchema(schema, source);
       this.#known.set(key, problemsOf);
     }
     return { expected, problemsOf };

@@ -1,7 +1,7 @@
 // The temporary folder in which a command finds a run's files, or the user's code with its patch.
 import { basename, dirname, join } from "node:path";
 import { cannot, OrkError, quote } from "../../base/errors.ts";
-import { applyWhole, diffsOfRun, fromByteString, patchLines, patchOf } from "../../patch/mod.ts";
+import { applyWhole, diffsOfRun, patchBytes, patchLines, patchOf } from "../../patch/mod.ts";
 import type { Mount, PlacedFolder, RunOutputs } from "../../runs/mod.ts";
 import { unsafePath } from "../../system/contained_path.ts";
 import { versionOf } from "../../system/file_versions.ts";
@@ -112,7 +112,7 @@ async function patch(
   });
   async function* text(): AsyncGenerator<Uint8Array> {
     for await (const lines of patchLines(await diffsOfRun(changes), { binaryData: true })) {
-      yield fromByteString(lines.map(({ text }) => `${text}\n`).join(""));
+      yield patchBytes(lines);
     }
   }
   await write(patchFile, text());

@@ -1,6 +1,7 @@
 // One page that needs no other file. Its policy lets only its own script run, which does the search.
 import { createHash } from "node:crypto";
 import type { Runs } from "../../runs/mod.ts";
+import { agentLabel } from "../agents.ts";
 import type { CaseRow, Evaluation } from "../summary.ts";
 import { caseOf } from "./html_case.ts";
 import { figuresOf } from "./html_figures.ts";
@@ -8,7 +9,7 @@ import { Markup, markup } from "./markup.ts";
 import STYLE from "./page.css" with { type: "text" };
 import SCRIPT from "./page.js" with { type: "text" };
 import { readTranscripts } from "./transcripts.ts";
-import { agentLabel, describeGate, describeSize, worstFirst } from "./wording.ts";
+import { describeGate, describeSize, worstFirst } from "./wording.ts";
 
 /** So many of the cases that went wrong are unfolded at first. */
 const MOST_OPEN = 10;

@@ -1,8 +1,9 @@
 // The top of the page: the table of agents, and the plot of their pass rates against their costs.
 import { formatCost } from "../../runs/mod.ts";
+import { agentLabel } from "../agents.ts";
 import type { AgentSummary, Summary } from "../summary.ts";
 import { type Markup, markup } from "./markup.ts";
-import { agentLabel, costOf, describeComparison, FIGURES, notesOn, percent } from "./wording.ts";
+import { costOf, describeComparison, FIGURES, notesOn, percent } from "./wording.ts";
 
 /** As many as page.css has. */
 const COLOURS = 6;

@@ -1,8 +1,9 @@
 // JUnit XML: a suite for each agent, and a test for each case.
+import { agentLabel } from "../agents.ts";
 import type { Case } from "../cases/mod.ts";
 import { type CaseRuns, type Evaluation, whyNotPassed } from "../summary.ts";
 import { type Markup, markup } from "./markup.ts";
-import { agentLabel, failedAnswer, tellingResult } from "./wording.ts";
+import { failedAnswer, tellingResult } from "./wording.ts";
 
 export function junitReport({ summary, rows }: Evaluation): string {
   const suites = summary.agents.map((agent, index) => {

@@ -1,8 +1,8 @@
 // For a pull request. Foreign text stands only in code, where no link, mention or tag is live.
 import { escapeUnsafe, safeLine, shorten } from "../../base/text.ts";
+import { agentLabel } from "../agents.ts";
 import { type CaseRow, type Evaluation, whyNotPassed } from "../summary.ts";
 import {
-  agentLabel,
   describeComparison,
   describeGate,
   describeSize,

@@ -13,8 +13,6 @@ import {
   type Summary,
 } from "../summary.ts";
 
-export { agentLabel } from "../agents.ts";
-
 /** Only all reads as 100%, and only none as 0%. */
 export function percent(share: number): string {
   const tenths = Math.round(share * 1000);

@@ -1,11 +1,11 @@
 // `ork eval`, once its flags are parsed.
 import { ClosedPipeError, OrkError, quote, SilentExit, UsageError } from "../../base/errors.ts";
+import { agentLabel } from "../../batch/agents.ts";
 import type { Batch } from "../../batch/batch.ts";
 import { readChecks } from "../../batch/checks/expect.ts";
 import { Eval, type EvalRequest } from "../../batch/eval.ts";
 import type { Gate } from "../../batch/gate.ts";
 import { mostRounds } from "../../batch/regression.ts";
-import { agentLabel } from "../../batch/reports/wording.ts";
 import { problemOf } from "../../batch/result.ts";
 import type { Evaluation, Summary } from "../../batch/summary.ts";
 import type { Cli } from "../cli.ts";

@@ -1,8 +1,8 @@
 // What an eval found, on stdout.
 import { asArray } from "../../base/json.ts";
 import { safeLine, shorten } from "../../base/text.ts";
+import { agentLabel } from "../../batch/agents.ts";
 import {
-  agentLabel,
   describeChanges,
   describeGate,
   describeSize,

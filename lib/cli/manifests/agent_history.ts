@@ -10,7 +10,7 @@ import {
 } from "../../apply/agent_history.ts";
 import { changeData } from "../../apply/plan_data.ts";
 import { Workspace } from "../../apply/workspace.ts";
-import { OrkError, quote, SilentExit } from "../../base/errors.ts";
+import { isFailure, quote, SilentExit } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
 import { safeLine } from "../../base/text.ts";
 import type { Cli } from "../cli.ts";
@@ -63,7 +63,7 @@ export async function rollBackTo(cli: Cli, reference: string, version: number): 
   for (const effect of effects) await cli.messages.warn(effect);
   // The rollback is done, so a failure here must not look like one of the rollback.
   const triggers = await triggersOf(api, agent.id ?? id).catch(async (error: unknown) => {
-    if (!(error instanceof OrkError) || error instanceof SilentExit) throw error;
+    if (!isFailure(error)) throw error;
     await cli.messages.warn(`a trigger may still run another version: ${error.message}`);
     return [];
   });

@@ -2,6 +2,7 @@
 import type { Period } from "../../api/period.ts";
 import { invalidValue, UsageError } from "../../base/errors.ts";
 import { dayBounds, dayOf } from "../../base/time_zone.ts";
+import { DAY_MS } from "../../system/clock.ts";
 import { completedWith, type Flag, parsedOption } from "./options.ts";
 
 /** A time that may depend on the present or on the user's zone, in milliseconds since the epoch. */
@@ -12,7 +13,6 @@ export interface PeriodFlags {
   until?: Moment | undefined;
 }
 
-const DAY_MS = 86_400_000;
 const UNIT_MS: Readonly<Record<string, number>> = {
   s: 1000,
   m: 60_000,

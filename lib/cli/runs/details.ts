@@ -1,7 +1,13 @@
 // One run for a person to read: on a terminal, or as a page of Markdown.
 import { ENVIRONMENTS, itemPath } from "../../api/collections.ts";
 import { timeZoneOf, zonedTime } from "../../base/time_zone.ts";
-import { type RunEvent, type RunHistory, type Runs, summaryOf } from "../../runs/mod.ts";
+import {
+  type RunEvent,
+  type RunHistory,
+  type Runs,
+  shownStatusOf,
+  summaryOf,
+} from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { statusPaint } from "../output/terminal.ts";
 import { canvasOf } from "../render/canvas.ts";
@@ -34,7 +40,7 @@ async function factsOf(
   run: RunHistory,
   { full, timeZone }: { full: boolean; timeZone: string },
 ): Promise<[label: string, value: string][]> {
-  const { session, usage, costUsd, status, stopping, startedAt, finishedAt, events } = run;
+  const { session, usage, costUsd, startedAt, finishedAt, events } = run;
   const { api, signal } = runs;
   const { id, agent, environment_id: environmentId } = session;
   const { subTask } = summaryOf(run);
@@ -56,7 +62,7 @@ async function factsOf(
     ["Model", agent.model.id],
     ["Environment", environment || environmentId],
     ["Title", subTask.title],
-    ["Status", stopping ? "stopping" : status],
+    ["Status", shownStatusOf(run)],
     ["Outcome", [outcome?.result, outcome?.explanation].filter(Boolean).join(": ")],
     ["Started", localTime(startedAt, timeZone).join(" ")],
     finishedAt

@@ -1,6 +1,6 @@
 // The flags that select runs, for every command that lists them or acts on many.
 import { AGENTS, TRIGGERS } from "../../api/collections.ts";
-import { OrkError, UsageError } from "../../base/errors.ts";
+import { isNotFound, UsageError } from "../../base/errors.ts";
 import { timeZoneOf } from "../../base/time_zone.ts";
 import {
   sessionPages,
@@ -109,7 +109,7 @@ async function findTrigger(
     const rows = (await cli.names.rows(TRIGGERS)).map(TRIGGERS.read);
     return { id, name: rows.find((row) => row.id === id)?.name };
   } catch (error) {
-    if (!(error instanceof OrkError && error.kind === "not-found")) throw error;
+    if (!isNotFound(error)) throw error;
     // The runs of a trigger that has been deleted may still carry its name.
     const deleted = { id: undefined, name: reference };
     const { value: first } = await triggerSessions(deleted, {})(await runsFor(cli), {}).next();

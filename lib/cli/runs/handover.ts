@@ -1,5 +1,5 @@
 // What `run` does with a turn's files: saves them, applies them, says where they are, and then `--rm`.
-import { OrkError, quote, SilentExit, UsageError } from "../../base/errors.ts";
+import { isFailure, quote, UsageError } from "../../base/errors.ts";
 import { countOf } from "../../base/text.ts";
 import type { RunPatch } from "../../patch/mod.ts";
 import type { Run, RunOutputs } from "../../runs/mod.ts";
@@ -54,7 +54,7 @@ export async function handOver(cli: Cli, run: Run, flags: Handover): Promise<voi
     });
   } catch (error) {
     // The run is over, and a server that has no list of files must not make it a failure.
-    if (isAsked || !(error instanceof OrkError) || error instanceof SilentExit) throw error;
+    if (isAsked || !isFailure(error)) throw error;
     verdict = { whyKept: error.message };
     if (!rm && run.hasMounts) await cli.messages.warn(error.message);
   }

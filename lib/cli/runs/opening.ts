@@ -77,12 +77,10 @@ async function promptFrom(cli: Cli, words: readonly string[]): Promise<string | 
     const onInvalidBytes = (warning: string): Promise<void> => messages.warn(warning);
     parts.push(word === "-" ? await input.text("-", { onInvalidBytes }) : word);
   }
-  if (words.length === 0 && parts[0]!.trim() === "") {
-    throw new UsageError("the prompt is empty", {
-      hints: ["Give the agent first, and then the prompt, or pipe the prompt in."],
-    });
-  }
-  const prompt = checkedPrompt(parts.join(" "));
+  const ifEmpty = words.length > 0
+    ? []
+    : ["Give the agent first, and then the prompt, or pipe the prompt in."];
+  const prompt = checkedPrompt(parts.join(" "), { ifEmpty });
   if (!input.stdinIsTaken && stdin.hasInput()) {
     await messages.warn("stdin is not read; put - in the prompt where its text should go");
   }

@@ -10,6 +10,7 @@ import {
   type FileDiff,
   type FileStat,
   fromByteString,
+  patchBytes,
   type PatchLine,
   patchLines,
   patchOf,
@@ -82,7 +83,7 @@ export async function showPatch(
       await output.write(
         stdout.isTerminal
           ? lines.map((line) => `${painted(line, output.style)}\n`).join("")
-          : fromByteString(lines.map(({ text }) => `${text}\n`).join("")),
+          : patchBytes(lines),
       );
     }
   }

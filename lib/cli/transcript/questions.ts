@@ -1,5 +1,11 @@
 // Asking the person at the terminal about the calls that a run pauses on.
-import { type Answer, type Answerer, needsApproval, type ToolCall } from "../../runs/mod.ts";
+import {
+  type Answer,
+  type Answerer,
+  isRefusal,
+  needsApproval,
+  type ToolCall,
+} from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
 import { askAbout, type Verdict } from "../prompt/approval.ts";
 import type { LiveTranscript } from "./live.ts";
@@ -49,6 +55,11 @@ export async function askOnce(
   await showWhole(cli, call);
   const { prompts } = cli.context;
   return await askAbout(call, { prompts, signal, onlyThisCall: true }) as Answer | undefined;
+}
+
+/** What a person has done, once their answer is sent. */
+export function verbFor(answer: Answer): string {
+  return "result" in answer ? "Answered" : isRefusal(answer) ? "Denied" : "Approved";
 }
 
 export async function askForApproval(cli: Cli, call: ToolCall): Promise<Answer> {

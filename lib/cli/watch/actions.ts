@@ -1,7 +1,7 @@
 // What the keys of the live list do to one run. Each asks on the normal screen, where its record stays.
-import { isRefusal, type Runs, type WatchedRun } from "../../runs/mod.ts";
+import { type Runs, type WatchedRun } from "../../runs/mod.ts";
 import type { Cli } from "../cli.ts";
-import { askOnce } from "../transcript/questions.ts";
+import { askOnce, verbFor } from "../transcript/questions.ts";
 import { agentOf, titleOf } from "./overview.ts";
 
 /** Gives what to tell the user. */
@@ -25,8 +25,7 @@ export async function answerCalls(cli: Cli, runs: Runs, run: WatchedRun): Promis
       return `The call no longer waits in run ${id}, so nothing was sent.`;
     }
     await runs.answer(session, { calls: [call], answer });
-    const done = "result" in answer ? "Answered" : isRefusal(answer) ? "Denied" : "Approved";
-    told = `${done} ${call.name ?? "the call"} in run ${id}.`;
+    told = `${verbFor(answer)} ${call.name ?? "the call"} in run ${id}.`;
   }
   return told;
 }

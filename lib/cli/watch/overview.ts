@@ -3,9 +3,9 @@ import { safeLine } from "../../base/text.ts";
 import {
   changeOf,
   type PriceList,
+  shownStatusOf,
   type ToolCall,
   type WatchedRun,
-  watchStatusOf,
 } from "../../runs/mod.ts";
 import type { Paint, Style } from "../output/style.ts";
 import { fit, stringWidth } from "../output/width.ts";
@@ -108,7 +108,7 @@ function rowFormat(
   };
   return (run) => {
     const isSelected = run === selected;
-    const isThinking = watchStatusOf(run) === "running" && !run.tool;
+    const isThinking = shownStatusOf(run) === "running" && !run.tool;
     const cells = [
       cell(agentOf(run), agentWidth, isSelected ? (text) => style.bold(style.cyan(text)) : String),
       cell(titleOf(run), titleWidth, isSelected ? style.cyan : style.dim),
@@ -124,7 +124,7 @@ function rowFormat(
 function detailLines(run: WatchedRun, { now }: Overview, { width, style }: Area): string[] {
   const { rule, gap, cut } = glyphsFor(style);
   const started = `started ${ageOf(run.startedAt, now)} ago`;
-  const heading = [run.id, watchStatusOf(run), started, titleOf(run)].filter(Boolean).join(gap);
+  const heading = [run.id, shownStatusOf(run), started, titleOf(run)].filter(Boolean).join(gap);
   const [first = "", ...rest] = wrapWords([{ text: activityOf(run) }], width);
   const lines = [fit(heading, width, cut), first, fit(rest.join(" "), width, cut)];
   return [style.dim(rule.repeat(width)), ...lines];

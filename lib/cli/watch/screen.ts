@@ -1,5 +1,5 @@
 // The terminal side of `runs watch`: the selection, the keys, and the frame around the list.
-import { InterruptedError, OrkError, SilentExit } from "../../base/errors.ts";
+import { InterruptedError, isFailure } from "../../base/errors.ts";
 import { countOf, safeLine } from "../../base/text.ts";
 import {
   hasStatusIn,
@@ -96,7 +96,7 @@ export class WatchScreen {
       } catch (error) {
         runs.signal?.throwIfAborted();
         if (error instanceof InterruptedError) continue;
-        if (!(error instanceof OrkError) || error instanceof SilentExit) throw error;
+        if (!isFailure(error)) throw error;
         await this.#cli.messages.error(error.message, error.hints);
         this.#tell(error.message, this.#style.red);
       }

@@ -108,14 +108,14 @@ export function getPatch({ settings: { roots } }: ServerState): Tool {
     }),
     run: ({ run_id: id, offset }, { runs, redact }) =>
       withOutputs(runs, id, async (outputs) => {
-        const { diffsOfRun, fromByteString, patchLines, patchOf } = await import(
+        const { diffsOfRun, patchBytes, patchLines, patchOf } = await import(
           "../../patch/mod.ts"
         );
         const place = { cwd: roots.folders[0] ?? ".", listFolder: roots.list.bind(roots) };
         const patch = await patchOf(outputs, place);
         const diffs = await diffsOfRun(patch);
         const lines = (await Array.fromAsync(patchLines(diffs, { binaryData: false }))).flat();
-        const bytes = fromByteString(lines.map(({ text }) => `${text}\n`).join(""));
+        const bytes = patchBytes(lines);
         const problems = [...patch.gaps, ...patch.warnings].slice(0, MOST_PROBLEMS);
         return {
           files_changed: diffs.length,

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { dayBounds } from "../../base/time_zone.ts";
+import { DAY_MS } from "../../system/clock.ts";
 import { type Grouping, GROUPINGS, isGrouping } from "../../usage/grouping.ts";
 import { type Totals, usageReport } from "../../usage/report.ts";
 import { NEXT_OFFSET, ROW_OFFSET, rowLimit, rowPage } from "../bounds.ts";
 import { TOKENS, tokensOf } from "../run_view.ts";
 import { NEXT, type ServerState, type Tool, tool } from "../tool.ts";
 
-const DAY_MS = 86_400_000;
 const CHOICES = `${GROUPINGS.join(", ")} or metadata.KEY`;
 
 const TOTALS = z.object({

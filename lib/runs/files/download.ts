@@ -2,7 +2,7 @@
 import { dirname, join, posix } from "node:path";
 import pLimit from "p-limit";
 import { FILES, itemPath } from "../../api/collections.ts";
-import { cannot, OrkError, quote, SilentExit } from "../../base/errors.ts";
+import { cannot, isFailure, OrkError, quote } from "../../base/errors.ts";
 import { unsafePath } from "../../system/contained_path.ts";
 import { shortDigest } from "../../system/file_versions.ts";
 import { isReplaceable, sha256OfFile, writeReplaceable } from "../../system/user_files.ts";
@@ -65,7 +65,7 @@ export async function downloadOutputs(
     files,
     (file) =>
       save(file).catch((error: unknown) => {
-        if (!(error instanceof OrkError) || error instanceof SilentExit) throw error;
+        if (!isFailure(error)) throw error;
         return error;
       }),
   );

@@ -1,7 +1,7 @@
 // The handler that runs a line in the system's shell.
 import { describeLimit, MAX_INPUT_BYTES } from "../../base/limits.ts";
 import type { Context } from "../../system/context.ts";
-import { shellCommand } from "../../system/subprocess.ts";
+import { shellCommand, unset } from "../../system/subprocess.ts";
 import type { ToolResult } from "./calls.ts";
 import { failure, type Handler, MAX_RESULT_BYTES } from "./handlers.ts";
 
@@ -35,7 +35,7 @@ export function commandHandler({ command, cwd }: ToolCommand, host: CommandHost)
       const { code } = await host.run(program, args, {
         cwd,
         env: {
-          ...Object.fromEntries(hidden.map((name) => [name, undefined])),
+          ...unset(hidden),
           ...env,
           ORK_RUN_ID: session.id,
           ORK_CALL_ID: call.id,

@@ -4,7 +4,7 @@
 // a finished run that is older than the pass is forgotten: its `updated_at` shows if it reopens.
 import pLimit from "p-limit";
 import { hasStatus } from "../../api/errors.ts";
-import { OrkError, SilentExit } from "../../base/errors.ts";
+import { isFailure, OrkError } from "../../base/errors.ts";
 import type { RunContext } from "../context.ts";
 import { CONCURRENT_PROBES } from "../list.ts";
 import { latestOf } from "../listed.ts";
@@ -212,6 +212,6 @@ function updatedAt({ updated_at }: RunSession): number {
 
 /** Gives a failed request's error, and throws any other. */
 export function asFailure(error: unknown): OrkError {
-  if (error instanceof OrkError && !(error instanceof SilentExit)) return error;
+  if (isFailure(error)) return error;
   throw error;
 }

@@ -6,7 +6,7 @@ import { shorten } from "../../base/text.ts";
 import { Deadline } from "../../system/clock.ts";
 import type { Interrupts } from "../../system/interrupts.ts";
 import type { RecordKind } from "../../system/state.ts";
-import { shellCommand } from "../../system/subprocess.ts";
+import { NOT_STARTED, shellCommand, unset } from "../../system/subprocess.ts";
 import type { RunContext } from "../context.ts";
 import type { CommandHost, ToolCommand } from "../tools/command.ts";
 import { RECENT_MS } from "./board.ts";
@@ -33,8 +33,6 @@ const HOOK_TIMEOUT_MS = 60_000;
 /** For each hook, so that one which hangs holds up no other. */
 const CONCURRENT_RUNS = 4;
 const LONGEST_COMPLAINT = 300;
-/** A shell's exit statuses for a command that is not executable, and for one that is not found. */
-const NOT_STARTED = [126, 127];
 
 export class Hooks {
   readonly #context: RunContext;
@@ -115,7 +113,7 @@ export class Hooks {
     const { code } = await host.run(program, args, {
       cwd,
       env: {
-        ...Object.fromEntries(host.hiddenVariables.map((name) => [name, undefined])),
+        ...unset(host.hiddenVariables),
         ...env,
         ORK_RUN_ID: change.runId,
       },

@@ -6,6 +6,7 @@ import { latestOf, type ListedRun, readListed } from "../listed.ts";
 import { logPages } from "../log/pages.ts";
 import type { RunSession } from "../log/session.ts";
 import { type CallRecord, listingOf } from "../records.ts";
+import { shownStatusOf } from "../result.ts";
 import type { StatusCache } from "../status_cache.ts";
 import { answeredCall, callOf, type ToolCall } from "../tools/calls.ts";
 
@@ -39,17 +40,13 @@ export type RunChange = {
   costUsd: number | null;
 };
 
-export function watchStatusOf({ status, stopping }: ListedRun): WatchStatus {
-  return stopping ? "stopping" : status;
-}
-
 export function changeIdOf(run: ListedRun): string {
-  return [run.id, watchStatusOf(run), run.eventId].filter(Boolean).join(":");
+  return [run.id, shownStatusOf(run), run.eventId].filter(Boolean).join(":");
 }
 
 export function changeOf(run: ListedRun, prices: PriceList | undefined): RunChange {
   const { subTask: { profile: agent, title }, error, calls, costUsd } = listingOf(run, prices);
-  const [id, status, at] = [changeIdOf(run), watchStatusOf(run), run.lastActiveAt];
+  const [id, status, at] = [changeIdOf(run), shownStatusOf(run), run.lastActiveAt];
   return { id, runId: run.id, agent, status, title, at, error, calls, costUsd };
 }
 

@@ -22,6 +22,12 @@ function watchOnScreen(engine, flags = "", options = {}) {
   });
 }
 
+async function openQuestion(terminal) {
+  await terminal.waitFor(/a answer/);
+  await terminal.press("a");
+  await terminal.waitFor(/No, and give/);
+}
+
 Deno.test("the list has waiting, working and failed runs, and fits however many there are", async () => {
   await using engine = await watched();
   await engine.detached("helper hi");
@@ -76,9 +82,7 @@ Deno.test("a tool that was denied while the question was open cannot be approved
   await using engine = await watched();
   const id = await engine.detached("careful bash");
   await using terminal = watchOnScreen(engine);
-  await terminal.waitFor(/a answer/);
-  await terminal.press("a");
-  await terminal.waitFor(/No, and give/);
+  await openQuestion(terminal);
   await engine.api(`POST /v1/sessions/${id}`, { metadata: { ork_deny: "bash" } });
   await terminal.press("y", "Enter");
   await terminal.waitFor(/Waiting 1[^]*"bash" is denied/);
@@ -158,9 +162,7 @@ Deno.test("a call that somebody answered while the question was open gets no sec
   await using engine = await watched();
   const id = await engine.detached("careful bash");
   await using terminal = watchOnScreen(engine);
-  await terminal.waitFor(/a answer/);
-  await terminal.press("a");
-  await terminal.waitFor(/No, and give/);
+  await openQuestion(terminal);
   await engine.ork(`runs deny ${id}`);
   await terminal.press("y", "Enter");
   await terminal.waitFor(/no longer waits/);
