@@ -1,8 +1,6 @@
 // The handle of one run: send it messages, read its events, and get its result.
 import { interruptEvent, sendEvents } from "../api/events.ts";
-import { isRetryable } from "../api/retry.ts";
-import { isFailure, OrkError, reasonOf } from "../base/errors.ts";
-import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
+import { OrkError, reasonOf } from "../base/errors.ts";
 import { Deadline, within } from "../system/clock.ts";
 import type { RunContext } from "./context.ts";
 import {
@@ -23,10 +21,10 @@ import type { RunEvent } from "./log/events.ts";
 import { follow } from "./log/follow.ts";
 import { checkedEnding, ERROR_KEY, probeAtRest, probeById } from "./log/probe.ts";
 import type { LogReader } from "./log/reader.ts";
-import { sendOnce } from "./log/send.ts";
 import { deleteSession, fetchSession, type RunSession, updateSession } from "./log/session.ts";
 import type { Ending } from "./log/state.ts";
-import { carriesPrompt, eventFor, type Message } from "./message.ts";
+import { eventFor, type Message } from "./message.ts";
+import { Outbox } from "./outbox.ts";
 import { infoOf, resultOf, type RunResult } from "./result.ts";
 import { type Answering, BreachDetector, deciderFor } from "./tools/answering.ts";
 import type { Answerer } from "./tools/calls.ts";
@@ -73,8 +71,6 @@ export class UnconfirmedError extends OrkError {
   }
 }
 
-type Delivery = Pick<Message, "prompt" | "requestKey"> & { event: JsonObject };
-
 const TIMED_OUT = new DOMException("the wait is over", "TimeoutError");
 
 export class Run {
@@ -91,6 +87,7 @@ export class Run {
   lastEvent: RunEvent | undefined;
   readonly #context: RunContext;
   readonly #log: LogReader;
+  readonly #outbox: Outbox;
   readonly #uploads: Uploads;
   readonly #accounts: TurnAccounts;
   readonly #responder: Responder;
@@ -102,7 +99,6 @@ export class Run {
   #goals: GoalTracker;
   /** The end of the last turn, which is shown once the session has given its status and cost. */
   #lastTurnEnd: RunEvent<"turn_end"> | undefined;
-  #unconfirmed: Delivery | undefined;
   #result: RunResult | undefined;
 
   constructor(context: RunContext, setup: RunSetup) {
@@ -122,6 +118,7 @@ export class Run {
     this.startedAt = session.timing.started_at ?? session.created_at;
     this.#context = context;
     this.#log = log;
+    this.#outbox = new Outbox(this.id, log, (cause) => new UnconfirmedError(this, cause));
     this.hasMounts = session.resources.length > 0;
     this.#uploads = uploads ?? new Uploads(context);
     this.#accounts = new TurnAccounts(context, {
@@ -144,7 +141,7 @@ export class Run {
   /** Sends a message. The events and the result are then those of its turn alone. */
   async send(given: string | Message): Promise<void> {
     const message = typeof given === "string" ? { prompt: given } : given;
-    if (this.#unconfirmed?.prompt === message.prompt) return void await this.resend();
+    if (this.#outbox.isUnconfirmed(message.prompt)) return void await this.resend();
     await this.#readers.stop();
     const own = message.mounts ?? [];
     const restoring = !this.hasMounts ? [] : await (await import("./files/restore.ts"))
@@ -164,18 +161,12 @@ export class Run {
     this.#goals = new GoalTracker(message.goals);
     this.#accounts.startMessage();
     this.startedAt = new Date(this.now()).toISOString();
-    await this.#deliver(this.#context, { ...message, event: eventFor(message, notes) });
+    await this.#outbox.deliver(this.#context, { ...message, event: eventFor(message, notes) });
   }
 
   /** After an `UnconfirmedError`, sends the message unless the log has it. Gives whether it did. */
-  async resend(context = this.#context): Promise<boolean> {
-    const message = this.#unconfirmed;
-    if (!message) return false;
-    if (!await this.#hasLogged(context, message.prompt)) {
-      return await this.#deliver(context, message).then(() => true);
-    }
-    this.#confirm(message.prompt, undefined);
-    return false;
+  resend(context = this.#context): Promise<boolean> {
+    return this.#outbox.resend(context);
   }
 
   /** The events as they happen, until `result` with the same options would resolve. */
@@ -246,37 +237,6 @@ export class Run {
     await this.#uploads.discard({ keptToo: true, also: outputs });
   }
 
-  async #deliver(
-    context: RunContext,
-    message: Delivery,
-  ): Promise<void> {
-    const { prompt, event, requestKey } = message;
-    this.#unconfirmed = message;
-    try {
-      const isLogged = (): Promise<boolean> => this.#hasLogged(context, prompt);
-      const sending = { id: this.id, events: [event], isLogged, requestKey };
-      const reply = asObject(await sendOnce(context, sending));
-      this.#confirm(prompt, asString(asObject(asArray(reply.data ?? reply.events)[0]).id));
-    } catch (error) {
-      const wasRefused = isFailure(error) &&
-        !isRetryable(error) && !context.signal?.aborted;
-      if (!wasRefused) throw new UnconfirmedError(this, error);
-      this.#unconfirmed = undefined;
-      throw error;
-    }
-  }
-
-  #hasLogged(context: RunContext, prompt: string): Promise<boolean> {
-    return this.#log.hasNew(context, (event) => carriesPrompt(event, prompt));
-  }
-
-  #confirm(prompt: string, echoId: string | undefined): void {
-    this.#unconfirmed = undefined;
-    this.#log.timeline.focusOn((event) =>
-      echoId === undefined ? carriesPrompt(event, prompt) : event.id === echoId
-    );
-  }
-
   /** For a reader that joins during a pause, which somebody else may just have answered. */
   async #isStillWaiting(signal: AbortSignal): Promise<boolean> {
     const { unanswered } = this.#responder;
@@ -301,7 +261,7 @@ export class Run {
       const result = await this.#endTurn(context, ending);
       const next = await this.#goals.assess(result);
       if (next && "prompt" in next) {
-        await this.#deliver(context, { ...next, event: eventFor(next, []) });
+        await this.#outbox.deliver(context, { ...next, event: eventFor(next, []) });
       } else this.#result = { ...result, ...next };
     }
   }
