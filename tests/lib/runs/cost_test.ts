@@ -84,7 +84,7 @@ Deno.test("a server with no prices leaves costs unknown, and a broken one is an 
   await using bare = expectRequests([[route, apiError(404, "not found")]]);
   assert.equal((await load(bare)).costOf({ id: "m" }, MILLION_IN), undefined);
   await using server = expectRequests([
-    ...Array(5).fill([route, apiError(500, "down")]),
+    ...Array.from({ length: 5 }, () => [route, apiError(500, "down")]),
     [route, { data: [], next_page: "2" }],
     [route, { data: [price("m", 3)] }],
   ]);
