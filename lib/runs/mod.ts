@@ -97,12 +97,21 @@ export type { Recipient } from "./files/recipient.ts";
 export type { SettleOptions } from "./files/settle.ts";
 export { spareUpload, Uploads } from "./files/uploads.ts";
 
-export { RECENT_MS } from "./watch/board.ts";
-export { type Hook, Hooks } from "./watch/hooks.ts";
-export { changeOf, type RunChange, WATCH_STATUSES, type WatchedRun } from "./watch/watched.ts";
-export { RunWatcher } from "./watch/watcher.ts";
-export { RunWorker, type WorkerOptions } from "./watch/worker.ts";
-export { checkWorker } from "./watch/worker_checks.ts";
+export type { Hook, Hooks } from "./watch/hooks.ts";
+export {
+  changeOf,
+  RECENT_MS,
+  type RunChange,
+  WATCH_STATUSES,
+  type WatchedRun,
+} from "./watch/watched.ts";
+export type { RunWatcher } from "./watch/watcher.ts";
+export type { RunWorker, WorkerOptions } from "./watch/worker.ts";
+
+/** The watcher, the worker and hooks, which only `runs watch` needs. */
+export function loadWatch(): Promise<typeof import("./watch/mod.ts")> {
+  return import("./watch/mod.ts");
+}
 
 export { type Budget, describeBudget, hasBudget } from "./cost/budget.ts";
 export { addCosts, formatCost, type PricedModel, PriceList } from "./cost/prices.ts";

@@ -3,7 +3,8 @@ import { UsageError } from "../../base/errors.ts";
 import {
   hasStatusIn,
   type Hook,
-  Hooks,
+  type Hooks,
+  loadWatch,
   type Runs,
   type StatusFilter,
   WATCH_STATUSES,
@@ -46,7 +47,7 @@ export async function startHooks(
   const { agent = "", trigger = "", metadata = {} } = flags;
   // One engine can have several workspaces, which only the credential tells apart.
   const workspace = [runs.api.baseUrl, credentialSource ?? ""];
-  return await Hooks.start(runs, {
+  return await (await loadWatch()).Hooks.start(runs, {
     hooks,
     scope: [...workspace, agent, trigger, Object.entries(metadata).sort()],
     host: { run, os, hiddenVariables: CONNECTION_VARIABLES },

@@ -4,9 +4,9 @@ import {
   changeOf,
   hasStatusIn,
   loadPrices,
+  loadWatch,
   type RunChange,
-  RunWatcher,
-  RunWorker,
+  type RunWorker,
   type WatchedRun,
 } from "../../runs/mod.ts";
 import { within } from "../../system/clock.ts";
@@ -49,7 +49,8 @@ export async function watchRuns(cli: Cli, flags: WatchFlags): Promise<void> {
     if (isPrinted) await printChange(cli, change);
   }
 
-  const watcher = new RunWatcher(runs, {
+  const watch = await loadWatch();
+  const watcher = new watch.RunWatcher(runs, {
     ...selection,
     withTools: screen !== undefined,
     async onChange(run, when): Promise<void> {
@@ -63,7 +64,7 @@ export async function watchRuns(cli: Cli, flags: WatchFlags): Promise<void> {
       else await cli.messages.note("The engine answers again.");
     },
   });
-  const worker: RunWorker | undefined = settings && new RunWorker(runs, {
+  const worker: RunWorker | undefined = settings && new watch.RunWorker(runs, {
     settings,
     watcher,
     ...workerLog(cli),

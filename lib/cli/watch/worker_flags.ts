@@ -3,9 +3,9 @@ import { AGENTS, TRIGGERS } from "../../api/collections.ts";
 import { UsageError } from "../../base/errors.ts";
 import {
   type Answer,
-  checkWorker,
   hasStatusIn,
   isRefusal,
+  loadWatch,
   type Runs,
   type TurnSettings,
   type WorkerOptions,
@@ -47,7 +47,7 @@ export async function checkWorkerFlags(
   const fired = trigger && (await names.rows(TRIGGERS)).map(TRIGGERS.read)
     .find(({ id, name }) => id === trigger || name === trigger)?.agent;
   const named = agent ? { id: await names.idOf(AGENTS, agent), version: undefined } : undefined;
-  await checkWorker(runs, settings, fired || named);
+  await (await loadWatch()).checkWorker(runs, settings, fired || named);
 }
 
 /** The input and the result stay out of the log, since either may be private. */

@@ -11,7 +11,7 @@ import { latestOf } from "../listed.ts";
 import { fetchSession, hasEnded, hasStarted, type RunSession } from "../log/session.ts";
 import { isOver } from "../result.ts";
 import { revisionOf, type StatusCache } from "../status_cache.ts";
-import { changeIdOf, readWatched, type WatchedRun } from "./watched.ts";
+import { changeIdOf, readWatched, RECENT_MS, type WatchedRun } from "./watched.ts";
 
 export interface BoardOptions {
   /** Used until the first pass is complete. */
@@ -38,8 +38,6 @@ interface ClosedEntry {
   movedAt: number;
 }
 
-/** How far back finished runs are of interest when the watch starts. */
-export const RECENT_MS = 86_400_000;
 const CONCURRENT_READS = 32;
 /** With more unfinished runs than this, a call of the model is no reason to read a log. */
 const MOST_DETAILED = 25;

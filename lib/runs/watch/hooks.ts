@@ -9,8 +9,7 @@ import type { RecordKind } from "../../system/state.ts";
 import { NOT_STARTED, shellCommand, unset } from "../../system/subprocess.ts";
 import type { RunContext } from "../context.ts";
 import type { CommandHost, ToolCommand } from "../tools/command.ts";
-import { RECENT_MS } from "./board.ts";
-import type { RunChange, WatchStatus } from "./watched.ts";
+import { RECENT_MS, type RunChange, type WatchStatus } from "./watched.ts";
 
 export interface Hook extends ToolCommand {
   status: WatchStatus;

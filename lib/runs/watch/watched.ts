@@ -1,5 +1,6 @@
 // A run as a watcher knows it, and the record of a change that pipes and hooks get.
 import { timeOf } from "../../api/resources/event.ts";
+import { DAY_MS } from "../../system/clock.ts";
 import type { RunContext } from "../context.ts";
 import type { PriceList } from "../cost/prices.ts";
 import { latestOf, type ListedRun, readListed } from "../listed.ts";
@@ -21,6 +22,9 @@ export const WATCH_STATUSES = [
   "cancelled",
 ] as const;
 export type WatchStatus = typeof WATCH_STATUSES[number];
+
+/** How far back finished runs are of interest when the watch starts. */
+export const RECENT_MS = DAY_MS;
 
 export interface WatchedRun extends ListedRun {
   /** The call that a working run is in. */
